@@ -1,0 +1,1 @@
+//! Derive macros for send and receive tables.

@@ -1,0 +1,3 @@
+//! Game netcode whose every bit can be inspected.
+
+pub mod time;
