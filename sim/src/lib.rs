@@ -1,1 +1,6 @@
-//! The games and the experiment.
+//! Laglab's experiment: a server and its clients play a game across an emulated network.
+//!
+//! Time is virtual and all randomness is seeded, so a scenario always gives the same frames.
+
+pub mod choices;
+pub mod record;

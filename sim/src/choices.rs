@@ -1,0 +1,105 @@
+//! The named alternatives that settings choose between and recordings mention.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+
+macro_rules! choices {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Display, EnumString, IntoStaticStr, VariantArray)]
+        #[serde(rename_all = "snake_case")]
+        #[strum(serialize_all = "snake_case")]
+        #[non_exhaustive]
+        $item
+    )*};
+}
+
+choices! {
+    /// Which game is played.
+    pub enum Scene {
+        /// A ball, 81 blocks, a paddle for each client and one for the server.
+        Breakout,
+        /// One body that is never at rest.
+        Jump,
+        /// A remote player who moves straight and turns without warning.
+        Turn,
+        /// A top-down shooter.
+        Arena,
+        /// Balls and boxes under gravity.
+        Pile,
+        /// Many bouncing balls.
+        Swarm,
+        /// The user's own table of positions.
+        Motion,
+    }
+
+    /// Which free seats bots play.
+    pub enum Bots {
+        /// The clients' seats and the server's own players.
+        All,
+        /// The clients' seats only.
+        Clients,
+        /// No seat.
+        None,
+    }
+
+    /// How a client hides latency.
+    pub enum Mode {
+        /// The newest snapshot as it is.
+        Raw,
+        /// The past, blended between snapshots.
+        Interpolate,
+        /// The present: each snapshot simulated forward by half the round trip.
+        FastForward,
+        /// Its own inputs at once, rewinding and replaying on a mismatch.
+        Reconcile,
+        /// Only inputs travel, and a tick runs when all have arrived.
+        Lockstep,
+    }
+
+    /// How the shown pose reaches a corrected prediction.
+    pub enum CorrectionMethod {
+        /// At once.
+        Snap,
+        /// Along a straight ramp: continuous in position.
+        Lerp,
+        /// Along a cubic: continuous in position and velocity.
+        Derivative,
+    }
+
+    /// What the arena's players fire.
+    pub enum Weapon {
+        /// A projectile, sent once and simulated on each side.
+        Bullet,
+        /// A ray that hits at once.
+        Hitscan,
+    }
+
+    /// Who keeps the arena's health.
+    pub enum HealthOwner {
+        /// The server, which replicates it as a SyncVar.
+        Server,
+        /// Each side on its own, from the hits that it sees.
+        Local,
+    }
+
+    /// Why a prediction was wrong.
+    pub enum Cause {
+        /// A player did something that the client had to guess.
+        RemoteInput,
+        /// The client's own input missed its tick on the server.
+        LateInput,
+        /// The server did something that no client can foresee.
+        ServerEvent,
+        /// The prediction started from state that was lost, partial or deferred.
+        MissingState,
+        /// The two sides rounded differently.
+        Quantization,
+        /// State, inputs and events were all equal, yet the results differ.
+        Physics,
+        /// The two sides stepped through different amounts of time.
+        Clock,
+        /// The evidence is not there.
+        Unknown,
+    }
+}

@@ -1,0 +1,226 @@
+//! What one client received, measured and showed.
+
+use glam::Vec2;
+use laglab_netcore::time::{Micros, Tick};
+use serde::{Deserialize, Serialize};
+
+use super::{BodyId, BodySample, ClientId, Correction, PacketId, Picture};
+use crate::choices::{CorrectionMethod, Mode};
+
+/// One client's part of a frame. Each list holds what happened during the tick, and is often empty.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ClientFrame {
+    /// Which client.
+    pub id: ClientId,
+    /// Where it stands at the end of the tick.
+    pub status: ClientStatus,
+    /// The mode in force.
+    pub mode: Mode,
+    /// The body that it plays, if the scene gives it one.
+    pub avatar: Option<BodyId>,
+    /// The body that the figures follow.
+    pub subject: Option<BodyId>,
+    /// A hash of its newest simulated state; zero in modes that simulate nothing.
+    pub world_hash: u32,
+    /// Frames drawn: none while connecting or frozen, several if the display is faster than the tick.
+    pub displays: Vec<DisplayFrame>,
+    /// Round trips measured.
+    pub rtt_samples: Vec<RttSample>,
+    /// Snapshots, or parts of one, that were read.
+    pub snapshots: Vec<SnapshotArrival>,
+    /// Corrections whose first display frame is in this tick.
+    pub corrections: Vec<Correction>,
+    /// Stalls that began.
+    pub stalls: Vec<Stall>,
+    /// Inputs whose effect first became visible.
+    pub input_delays: Vec<InputDelay>,
+}
+
+impl ClientFrame {
+    pub(crate) fn new(id: ClientId, mode: Mode) -> Self {
+        Self {
+            id,
+            status: ClientStatus::Connecting,
+            mode,
+            avatar: None,
+            subject: None,
+            world_hash: 0,
+            displays: Vec::new(),
+            rtt_samples: Vec::new(),
+            snapshots: Vec::new(),
+            corrections: Vec::new(),
+            stalls: Vec::new(),
+            input_delays: Vec::new(),
+        }
+    }
+}
+
+/// Where a client stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ClientStatus {
+    /// Shaking hands, or waiting for its first state.
+    Connecting,
+    /// In the game. Figures start one second after a client first is.
+    Playing,
+    /// Reading, simulating and drawing nothing; its last picture stays on screen.
+    Frozen,
+    /// Its connection has ended.
+    Disconnected,
+}
+
+/// One picture on the client's screen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DisplayFrame {
+    /// When it was drawn. Between ticks, the truth is the blend of the two server pictures.
+    pub at: Micros,
+    /// What the player saw.
+    pub picture: Picture,
+    /// The instant that the interpolation history was read at. It is kept in every mode.
+    pub render_time: Micros,
+    /// Whether the history reached that far.
+    pub buffer: BufferState,
+    /// The instant that predicted bodies were shown at, in the predicting modes.
+    pub predicted_time: Option<Micros>,
+    /// What is left of earlier errors, for the first few bodies that have any.
+    pub offsets: Vec<CorrectionOffsets>,
+}
+
+/// How the render time stands to the newest snapshot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum BufferState {
+    /// Between two snapshots.
+    Interpolating,
+    /// Past the newest, within the extrapolation limit.
+    Extrapolating,
+    /// Past the limit too, so bodies are held.
+    Starved,
+}
+
+/// What each method adds to a body's predicted position, for the same errors.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CorrectionOffsets {
+    /// Which body.
+    pub body: BodyId,
+    /// The offset under `lerp`.
+    pub lerp: Vec2,
+    /// The offset under `derivative`.
+    pub derivative: Vec2,
+}
+
+impl CorrectionOffsets {
+    /// The offset under `method`.
+    pub fn under(&self, method: CorrectionMethod) -> Vec2 {
+        match method {
+            CorrectionMethod::Snap => Vec2::ZERO,
+            CorrectionMethod::Lerp => self.lerp,
+            CorrectionMethod::Derivative => self.derivative,
+        }
+    }
+}
+
+/// One round trip, measured by timestamp echo.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RttSample {
+    /// When the echo was read.
+    pub at: Micros,
+    /// The measurement, less the time that the server held the stamp.
+    pub rtt: Micros,
+    /// The client's running estimate.
+    pub smoothed: Micros,
+    /// What the link really added, both ways; unknown across real sockets.
+    pub wire: Option<Micros>,
+}
+
+/// The state that reached the client for one snapshot at one instant.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SnapshotArrival {
+    /// When it was read.
+    pub at: Micros,
+    /// The server's tick.
+    pub tick: Tick,
+    /// That tick's instant, which is where its samples lie in the history.
+    pub taken_at: Micros,
+    /// The last packet that brought any of it.
+    pub packet: PacketId,
+    /// The client's clock less the server's stamp: the one-way delay plus any clock offset.
+    pub one_way: Micros,
+    /// The bodies whose state it told, in order of id.
+    pub samples: Vec<BodySample>,
+    /// The largest distance from a body to its prediction for that tick.
+    pub prediction_error_m: Option<f32>,
+}
+
+/// The start of a run of frames with nothing new to show.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Stall {
+    /// The first such frame.
+    pub at: Micros,
+    /// The newest tick that the client had.
+    pub newest_tick: Tick,
+    /// Packets that would have prevented it: each was lost, or arrives after `at`. Empty when none
+    /// was overdue, because the delay is shorter than the gap between snapshots.
+    pub missing: Vec<PacketId>,
+}
+
+/// From an input to its first visible effect on this client's screen.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct InputDelay {
+    /// The frame that first showed it.
+    pub at: Micros,
+    /// Whose input it was.
+    pub player: Perspective,
+    /// The whole delay.
+    pub total: Micros,
+    /// Where it went; unknown when that needs another process's clock.
+    pub parts: Option<DelayParts>,
+}
+
+/// Whose input a delay is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Perspective {
+    /// The player at this client.
+    Local,
+    /// Another client's player, or one of the server's.
+    Remote,
+}
+
+/// The stages of an input's journey. They sum to [`InputDelay::total`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DelayParts {
+    /// Waiting for the sender's next tick.
+    pub tick_wait: Micros,
+    /// On the link, up and down, with any wait for a lost packet's successor.
+    pub wire: Micros,
+    /// In the server's input buffer.
+    pub input_buffer: Micros,
+    /// Waiting for the next snapshot.
+    pub send_wait: Micros,
+    /// On the client, until a frame drew it: the interpolation delay, or just the wait for a frame.
+    pub interpolation: Micros,
+    /// Hidden by a correction that had only just begun.
+    pub smoothing: Micros,
+}
+
+impl DelayParts {
+    /// Each stage with its name, in order.
+    pub fn stages(&self) -> [(&'static str, Micros); 6] {
+        [
+            ("tick wait", self.tick_wait),
+            ("wire", self.wire),
+            ("input buffer", self.input_buffer),
+            ("send wait", self.send_wait),
+            ("interpolation", self.interpolation),
+            ("smoothing", self.smoothing),
+        ]
+    }
+}

@@ -1,0 +1,246 @@
+//! A wrong prediction, and the evidence for why it was wrong.
+
+use std::fmt;
+
+use glam::Vec2;
+use laglab_netcore::time::{Micros, Tick};
+use serde::{Deserialize, Serialize};
+
+use super::{BodyField, BodyId, BodyKind, GameEvent, PacketId};
+use crate::choices::Cause;
+
+/// A snapshot that changed the prediction, told through the body that was most wrong.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Correction {
+    /// Its first display frame.
+    pub at: Micros,
+    /// When the snapshot was read.
+    pub received_at: Micros,
+    /// The snapshot's tick, to which the client rewound.
+    pub tick: Tick,
+    /// The packet that brought the news.
+    pub packet: PacketId,
+    /// Which body.
+    pub body: BodyId,
+    /// What it is.
+    pub kind: BodyKind,
+    /// The number that was most wrong.
+    pub field: BodyField,
+    /// What the client had predicted for it at `tick`.
+    pub predicted: f32,
+    /// What the snapshot said.
+    pub actual: f32,
+    /// How far the replay moved the body's newest predicted position.
+    pub error_m: f32,
+    /// The first tick at which the two sides differed on this body; unknown across real sockets.
+    pub parted_at: Option<Tick>,
+    /// What differed between the two sides.
+    pub evidence: Evidence,
+    /// The body at `tick` and at each replayed tick after it.
+    pub replay: Vec<ReplayStep>,
+}
+
+/// A body's position at one tick, before and after a replay.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ReplayStep {
+    /// As first predicted.
+    pub before: Vec2,
+    /// As replayed from the snapshot.
+    pub after: Vec2,
+}
+
+/// What a player asks of its body for one tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Control {
+    /// Move this way, in hundredths of full speed: keys or a stick.
+    Stick {
+        /// To the right, -100 to 100.
+        x: i8,
+        /// Upwards, -100 to 100.
+        y: i8,
+    },
+    /// Slide to this place and stop there: a paddle that follows the mouse.
+    Seek {
+        /// Tenths of a metre from the middle, -100 to 100.
+        x: i8,
+    },
+}
+
+impl Control {
+    /// Hands off.
+    pub const IDLE: Self = Self::Stick { x: 0, y: 0 };
+    pub(crate) const FULL: i8 = 100;
+
+    /// Moves along `direction`, where a length of 1 or more is full speed.
+    pub fn stick(direction: Vec2) -> Self {
+        let percent = (direction.clamp_length_max(1.0) * f32::from(Self::FULL)).round();
+        Self::Stick {
+            x: percent.x as i8,
+            y: percent.y as i8,
+        }
+    }
+
+    /// Slides to `x_m`.
+    pub fn seek(x_m: f32) -> Self {
+        let x = ((x_m * 10.0).round() as i8).clamp(-Self::FULL, Self::FULL);
+        Self::Seek { x }
+    }
+}
+
+impl Default for Control {
+    fn default() -> Self {
+        Self::IDLE
+    }
+}
+
+impl fmt::Display for Control {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::IDLE => write!(formatter, "stand still"),
+            Self::Stick { x, y } => write!(formatter, "move ({x}%, {y}%)"),
+            Self::Seek { x } => write!(formatter, "go to x = {:.1} m", f32::from(x) / 10.0),
+        }
+    }
+}
+
+/// The first difference between what the client and the server fed into their simulations.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Evidence {
+    /// The client guessed a player's control, and guessed wrong.
+    WrongGuess(ControlMismatch),
+    /// The client used its own player's real control, but the server did not have it in time.
+    LateInput(ControlMismatch),
+    /// A body that follows the user's table changed course at this tick.
+    ScriptedMove(BodyId, Tick),
+    /// The server did this at this tick.
+    Event(GameEvent, Tick),
+    /// The client had no word of this body at the tick that it predicted from.
+    MissingBody(BodyId, Tick),
+    /// The client had no word of a block at the tick that it predicted from.
+    MissingBlocks(Tick),
+    /// At this tick the server held digits that the client had rounded away.
+    Rounding(Tick),
+    /// At this tick the client's step had this length, and not the server's.
+    StepLength(Tick, Micros),
+    /// The client's clock had fallen too far behind to predict this tick.
+    FellBehind(Tick),
+    /// Equal states, controls and events gave different results at this tick.
+    Solver(Tick),
+    /// The server's side is not there to compare with.
+    Unavailable,
+}
+
+/// The two controls that one body was given at one tick.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ControlMismatch {
+    /// Which body.
+    pub body: BodyId,
+    /// What it is.
+    pub kind: BodyKind,
+    /// When.
+    pub tick: Tick,
+    /// What the client used.
+    pub client: Control,
+    /// What the server used.
+    pub server: Control,
+}
+
+impl Evidence {
+    /// The heading that it is counted under.
+    pub fn cause(&self) -> Cause {
+        match self {
+            Self::WrongGuess(_) | Self::ScriptedMove(..) => Cause::RemoteInput,
+            Self::LateInput(_) => Cause::LateInput,
+            Self::Event(..) => Cause::ServerEvent,
+            Self::MissingBody(..) | Self::MissingBlocks(_) => Cause::MissingState,
+            Self::Rounding(_) => Cause::Quantization,
+            Self::StepLength(..) | Self::FellBehind(_) => Cause::Clock,
+            Self::Solver(_) => Cause::Physics,
+            Self::Unavailable => Cause::Unknown,
+        }
+    }
+}
+
+/// The explanation, as a sentence or two.
+impl fmt::Display for Evidence {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::WrongGuess(ControlMismatch {
+                body: BodyId(id),
+                kind,
+                tick,
+                client,
+                server,
+            }) => write!(
+                out,
+                "At tick {tick} the input of {kind} {id} was \"{server}\". \
+                 The client had guessed that it was still \"{client}\"."
+            ),
+            Self::LateInput(ControlMismatch {
+                tick,
+                client,
+                server,
+                ..
+            }) => write!(
+                out,
+                "The client played \"{client}\" at tick {tick}, but that input \
+                 had not reached the server, which used \"{server}\"."
+            ),
+            Self::ScriptedMove(BodyId(id), tick) => {
+                write!(
+                    out,
+                    "At tick {tick} marker {id} changed course, as its table says."
+                )
+            }
+            Self::Event(event, tick) => {
+                let verb = match event {
+                    GameEvent::Kicked(_) => "kicked",
+                    GameEvent::Spawned(_) => "spawned",
+                    GameEvent::Removed(_) => "removed",
+                    GameEvent::Teleported(_) => "teleported",
+                };
+                write!(
+                    out,
+                    "At tick {tick} the server {verb} body {}.",
+                    event.body().0
+                )
+            }
+            Self::MissingBody(BodyId(id), tick) => write!(
+                out,
+                "The client predicted from tick {tick} without the server's state \
+                 of body {id}, which was lost, deferred or not yet applied."
+            ),
+            Self::MissingBlocks(tick) => write!(
+                out,
+                "The client predicted from tick {tick} before word of a broken block arrived."
+            ),
+            Self::Rounding(tick) => {
+                write!(
+                    out,
+                    "At tick {tick} the server kept digits that the client rounded away."
+                )
+            }
+            Self::StepLength(tick, length) => write!(
+                out,
+                "At tick {tick} the client stepped by {length}, not by the server's fixed step."
+            ),
+            Self::FellBehind(tick) => {
+                write!(
+                    out,
+                    "The client had fallen too far behind to predict tick {tick}."
+                )
+            }
+            Self::Solver(tick) => write!(
+                out,
+                "Both sides began tick {tick} with the same state, inputs and events, \
+                 yet the physics engine gave different results."
+            ),
+            Self::Unavailable => write!(out, "The server's side is not here to compare with."),
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! What happened in a session, one [`Frame`] to a tick.
+//!
+//! These types are evidence, kept apart from the types that run the game: views, plots and figures
+//! read nothing else, and saved sessions hold them as they are. A change to one is a change of file
+//! format. Every instant is on the session's clock, which starts at zero.
+
+mod client;
+mod correction;
+mod packet;
+mod picture;
+
+use std::fmt;
+
+use glam::Vec2;
+use laglab_netcore::time::{Micros, Tick};
+use serde::{Deserialize, Serialize};
+
+pub use client::*;
+pub use correction::*;
+pub use packet::*;
+pub use picture::*;
+
+/// A client's number, from 1, as in `clients.N.*` and on screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ClientId(pub u8);
+
+impl ClientId {
+    /// The client that every emulated session starts with.
+    pub const FIRST: Self = Self(1);
+    /// The highest number.
+    pub const LAST: Self = Self(16);
+}
+
+impl fmt::Display for ClientId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "client {}", self.0)
+    }
+}
+
+/// Everything after the tick before, up to and including this tick's instant.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Frame {
+    /// Frames count from tick 0, with no gaps.
+    pub tick: Tick,
+    /// The tick's instant.
+    pub time: Micros,
+    /// Missing until a client that joined over UDP has been told the scene.
+    pub stage: Option<Stage>,
+    /// Missing when the server is another process.
+    pub server: Option<ServerFrame>,
+    /// This process's clients that are in the game or connecting, in order.
+    pub clients: Vec<ClientFrame>,
+    /// Packets sent, and those received from another process, in order of id.
+    pub packets: Vec<Packet>,
+    /// Connection events and refusals.
+    pub notices: Vec<Notice>,
+}
+
+impl Frame {
+    /// One client's part of this frame.
+    pub fn client(&self, id: ClientId) -> Option<&ClientFrame> {
+        self.clients.iter().find(|client| client.id == id)
+    }
+}
+
+/// The server's part of a frame.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ServerFrame {
+    /// The truth at this tick.
+    pub picture: Picture,
+    /// A hash of the whole simulation state, velocities included.
+    pub world_hash: u32,
+    /// What the server did that clients cannot foresee.
+    pub events: Vec<GameEvent>,
+    /// Hitscan shots judged in this tick.
+    pub shots: Vec<Shot>,
+    /// On a snapshot's tick, the first bodies' states before they were rounded for the wire.
+    pub unrounded: Vec<BodySample>,
+    /// The state of each connection, a few times a second and otherwise empty.
+    pub connections: Vec<ConnectionView>,
+}
+
+/// Something that only the server decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum GameEvent {
+    /// A body was sent another way.
+    Kicked(BodyId),
+    /// A body entered the game.
+    Spawned(BodyId),
+    /// A body left the game.
+    Removed(BodyId),
+    /// A body was put somewhere else.
+    Teleported(BodyId),
+}
+
+impl GameEvent {
+    /// The body that it happened to.
+    pub fn body(self) -> BodyId {
+        let (Self::Kicked(body)
+        | Self::Spawned(body)
+        | Self::Removed(body)
+        | Self::Teleported(body)) = self;
+        body
+    }
+}
+
+/// One hitscan shot, as the shooter saw it and as the server judged it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Shot {
+    /// Who fired.
+    pub shooter: ClientId,
+    /// Where the ray starts.
+    pub origin: Vec2,
+    /// Where it stops on the server.
+    pub end: Vec2,
+    /// The body nearest to the ray in the shooter's view.
+    pub target: Option<ShotTarget>,
+    /// How far back the server moved the targets; zero without lag compensation.
+    pub rewind: Micros,
+    /// The ray met the target in the shooter's view.
+    pub hit_in_view: bool,
+    /// The server counted a hit on that target.
+    pub counted: bool,
+}
+
+/// Three answers to where a shot's target was.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ShotTarget {
+    /// Which body.
+    pub body: BodyId,
+    /// Where the shooter saw it, if the shooter is in this process.
+    pub seen: Option<Vec2>,
+    /// Where the server tested it.
+    pub rewound: Vec2,
+    /// Where it really was when the shot was judged.
+    pub actual: Vec2,
+}
+
+/// A line for the connection log.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Notice {
+    /// Whom it is about.
+    pub client: ClientId,
+    /// What happened.
+    pub kind: NoticeKind,
+}
+
+/// What a [`Notice`] reports.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum NoticeKind {
+    /// The client has logged in.
+    Joined,
+    /// The connection ended, for this reason.
+    Left(String),
+    /// The server ignored an input or a Command, for this reason.
+    Refused(Refusal),
+    /// Under lockstep, the client's checksum for this tick differs from the server's.
+    Desync(Tick),
+}
+
+/// Why the server ignored something that a client sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// A Command on an actor that the sender does not own.
+    #[strum(to_string = "a Command from a non-owner")]
+    NotOwner,
+    /// A value that no honest client sends.
+    #[strum(to_string = "an input out of range")]
+    OutOfRange,
+    /// Inputs far ahead of the server's clock, or shots faster than the weapon fires.
+    #[strum(to_string = "inputs that came too fast")]
+    TooFast,
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let client = self.client;
+        match &self.kind {
+            NoticeKind::Joined => write!(formatter, "{client} joined"),
+            NoticeKind::Left(reason) => write!(formatter, "{client} left: {reason}"),
+            NoticeKind::Refused(why) => write!(formatter, "{client}: the server ignored {why}"),
+            NoticeKind::Desync(tick) => write!(formatter, "{client} is out of sync at tick {tick}"),
+        }
+    }
+}

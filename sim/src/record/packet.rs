@@ -1,0 +1,174 @@
+//! Packets as they crossed the link, and the state of the connections that sent them.
+
+use std::fmt;
+
+use laglab_netcore::time::{Micros, Tick};
+use serde::{Deserialize, Serialize};
+
+use super::ClientId;
+
+/// A packet's number in its session, from 0, across all clients and both directions.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct PacketId(pub u32);
+
+impl fmt::Display for PacketId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "packet {}", self.0)
+    }
+}
+
+/// Which way a packet goes.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum Direction {
+    /// From a client to the server.
+    Up,
+    /// From the server to a client.
+    Down,
+}
+
+/// One datagram.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Packet {
+    /// Its number.
+    pub id: PacketId,
+    /// Whose link it crossed. A client that rejoins starts a new handshake on the same link.
+    pub client: ClientId,
+    /// Which way.
+    pub direction: Direction,
+    /// When it entered this process's link: for one from another process, when the socket got it.
+    pub sent_at: Micros,
+    /// What the link did with it, which is decided as it enters.
+    pub fate: Fate,
+    /// The snapshot that it carries all or part of.
+    pub snapshot: Option<Tick>,
+    /// It carries data from an earlier packet that was lost.
+    pub resends: bool,
+    /// The UDP payload.
+    pub bytes: Vec<u8>,
+    /// What its bits were spent on. Empty for packets that go up or come from another process.
+    pub parts: Vec<(BitPart, u16)>,
+}
+
+/// What the emulated link did with a packet. What a real network did beyond it is not known.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Fate {
+    /// It arrives.
+    Delivered {
+        /// When.
+        at: Micros,
+        /// When a second copy arrives.
+        duplicate_at: Option<Micros>,
+        /// It arrives before a packet that was sent earlier.
+        reordered: bool,
+    },
+    /// It never arrives.
+    Lost(Loss),
+}
+
+impl Fate {
+    /// When the first copy arrives.
+    pub fn arrival(self) -> Option<Micros> {
+        match self {
+            Self::Delivered { at, .. } => Some(at),
+            Self::Lost(_) => None,
+        }
+    }
+}
+
+/// One word: `delivered`, `duplicated`, `reordered` or `lost`.
+impl fmt::Display for Fate {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Delivered {
+                duplicate_at: Some(_),
+                ..
+            } => "duplicated",
+            Self::Delivered {
+                reordered: true, ..
+            } => "reordered",
+            Self::Delivered { .. } => "delivered",
+            Self::Lost(_) => "lost",
+        })
+    }
+}
+
+/// Why a packet was lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[non_exhaustive]
+pub enum Loss {
+    /// Independent loss.
+    #[strum(to_string = "random loss")]
+    Random,
+    /// The link was out.
+    #[strum(to_string = "an outage")]
+    Outage,
+    /// A queue was full.
+    #[strum(to_string = "a full queue")]
+    QueueFull,
+    /// The latency log lost its probe at that time.
+    #[strum(to_string = "a loss in the trace")]
+    Trace,
+    /// The user dropped it.
+    #[strum(to_string = "dropped on request")]
+    Dropped,
+}
+
+/// A use of a packet's bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum BitPart {
+    /// Sequence, acks, timestamps and padding.
+    PacketHeader,
+    /// Channel numbers, flags, baselines and change masks.
+    BunchHeaders,
+    /// One field's values, by its place in the session's class tables.
+    Field {
+        /// The class's index.
+        class: u8,
+        /// The field's index in the class's flattened table.
+        field: u8,
+    },
+    /// RPCs and other messages.
+    Messages,
+    /// Voice frames.
+    Voice,
+}
+
+/// One connection, as the server holds it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ConnectionView {
+    /// Whose it is.
+    pub client: ClientId,
+    /// How many channels are open.
+    pub open_channels: u32,
+    /// The busiest channels.
+    pub channels: Vec<ChannelView>,
+    /// Ticks of input that wait in the server's buffer.
+    pub buffered_inputs: u16,
+    /// Packets refused so far, by cause.
+    pub rejects: Vec<(String, u32)>,
+}
+
+/// One channel of a connection.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ChannelView {
+    /// Its number.
+    pub index: u32,
+    /// `control`, `voice`, or its actor's class.
+    pub name: String,
+    /// Reliable bunches that the server has yet to see acknowledged.
+    pub unacked: u16,
+    /// Bunches that came early and wait at the client, if that is in this process.
+    pub held: u16,
+    /// The priority that its actor has built up since it was last sent.
+    pub priority: f32,
+}
