@@ -1,0 +1,122 @@
+//! Pictures of the real interface, made with no display and no graphics card.
+
+mod raster;
+
+use std::collections::HashMap;
+
+use egui::epaint::{ImageData, ImageDelta, Primitive};
+use egui::{Context, FullOutput, Pos2, RawInput, Rect, TextureId, Ui, vec2};
+use image::{Rgba, RgbaImage};
+
+/// egui sizes panels and popups from the frame before, so a layout needs a few to come to rest.
+const SETTLING_FRAMES: usize = 4;
+
+/// An egui context that draws into an image.
+pub(crate) struct Offscreen {
+    ctx: Context,
+    size_px: [u32; 2],
+    pixels_per_point: f32,
+    textures: HashMap<TextureId, RgbaImage>,
+}
+
+impl Offscreen {
+    pub fn new(size_px: [u32; 2], theme: egui::Theme) -> Self {
+        let ctx = Context::default();
+        crate::theme::install(&ctx);
+        ctx.set_theme(theme);
+        ctx.all_styles_mut(|style| style.animation_time = 0.0);
+        Self {
+            ctx,
+            size_px,
+            pixels_per_point: 1.0,
+            textures: HashMap::new(),
+        }
+    }
+
+    /// Draws as a screen of this density would.
+    pub fn with_pixels_per_point(self, pixels_per_point: f32) -> Self {
+        Self {
+            pixels_per_point,
+            ..self
+        }
+    }
+
+    /// Runs `contents` until its layout rests, and paints the last frame.
+    pub fn picture(&mut self, mut contents: impl FnMut(&mut Ui)) -> RgbaImage {
+        for _ in 1..SETTLING_FRAMES {
+            self.run(&mut contents);
+        }
+        let output = self.run(&mut contents);
+        let background = self.ctx.global_style().visuals.panel_fill;
+        let [width, height] = self.size_px;
+        let mut canvas = RgbaImage::from_pixel(width, height, Rgba(background.to_array()));
+        let scale = output.pixels_per_point;
+        for clipped in self.ctx.tessellate(output.shapes, scale) {
+            if let Primitive::Mesh(mesh) = clipped.primitive
+                && let Some(texture) = self.textures.get(&mesh.texture_id)
+            {
+                raster::draw_mesh(&mut canvas, &mesh, texture, clipped.clip_rect, scale);
+            }
+        }
+        canvas
+    }
+
+    fn run(&mut self, contents: impl FnMut(&mut Ui)) -> FullOutput {
+        let [width, height] = self.size_px.map(|side| side as f32);
+        let scale = self.pixels_per_point * self.ctx.zoom_factor();
+        let mut input = RawInput {
+            screen_rect: Some(Rect::from_min_size(Pos2::ZERO, vec2(width, height) / scale)),
+            ..RawInput::default()
+        };
+        let viewport = input.viewports.entry(input.viewport_id).or_default();
+        viewport.native_pixels_per_point = Some(self.pixels_per_point);
+        let mut output = self.ctx.run_ui(input, contents);
+        for (&id, deltas) in &output.textures_delta.set {
+            for delta in deltas {
+                apply(self.textures.entry(id).or_default(), delta);
+            }
+        }
+        output.textures_delta.clear();
+        output
+    }
+}
+
+fn apply(texture: &mut RgbaImage, delta: &ImageDelta) {
+    let ImageData::Color(source) = &delta.image;
+    let [width, height] = delta.image.resolution();
+    let patch = RgbaImage::from_fn(width as u32, height as u32, |x, y| {
+        Rgba(source[(x as usize, y as usize)].to_array())
+    });
+    match delta.pos {
+        Some([x, y]) => image::imageops::replace(texture, &patch, x as i64, y as i64),
+        None => *texture = patch,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use egui::Color32;
+
+    use super::*;
+
+    #[test]
+    fn shapes_and_text_land_where_egui_put_them() {
+        let square = Rect::from_min_size(Pos2::new(5.0, 5.0), vec2(10.0, 10.0));
+        let picture = Offscreen::new([120, 60], egui::Theme::Dark)
+            .with_pixels_per_point(2.0)
+            .picture(|ui| {
+                let painter = ui.painter();
+                painter.rect_filled(square, 0.0, Color32::RED);
+                let (at, font) = (Pos2::new(30.0, 5.0), crate::theme::bold(18.0));
+                painter.text(at, egui::Align2::LEFT_TOP, "H", font, Color32::GREEN);
+            });
+        let painted = |colour: Color32| {
+            let pixels = picture.enumerate_pixels();
+            pixels.filter(move |(_, _, pixel)| pixel.0 == colour.to_array())
+        };
+        assert_eq!(painted(Color32::RED).count(), 20 * 20);
+        assert!(painted(Color32::RED).all(|(x, y, _)| x.min(y) >= 10 && x.max(y) < 30));
+        assert!(painted(Color32::GREEN).count() > 50);
+        assert!(painted(Color32::GREEN).all(|(x, ..)| (60..90).contains(&x)));
+    }
+}

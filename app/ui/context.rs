@@ -1,0 +1,138 @@
+//! What every panel is given, and what it may ask for in return.
+
+use laglab_netcore::time::{Micros, Tick};
+use laglab_sim::record::{BodyId, ClientId, Correction, PacketId};
+use laglab_sim::{Action, Recording, Settings};
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantArray};
+
+/// The recording, and where in it the user is looking.
+#[derive(Clone, Copy)]
+pub(crate) struct PanelContext<'a> {
+    pub recording: &'a Recording,
+    pub variant: Option<Variant<'a>>,
+    /// The original's settings at the cursor.
+    pub settings: &'a Settings,
+    /// The cursor's frame.
+    pub tick: Tick,
+    /// That frame's instant.
+    pub cursor: Micros,
+    /// The time axis that the plots share.
+    pub range: TimeRange,
+    /// Whose figures are shown.
+    pub client: ClientId,
+    /// The body that was clicked, or else the client's subject.
+    pub body: Option<BodyId>,
+    pub selection: Option<Selection>,
+    pub tab: InspectorTab,
+}
+
+/// The same session with something changed.
+#[derive(Clone, Copy)]
+pub(crate) struct Variant<'a> {
+    /// It starts at tick 0, and may still be growing.
+    pub recording: &'a Recording,
+    /// Where it parts from the original.
+    pub from: Micros,
+    /// What was changed.
+    pub label: &'a str,
+}
+
+/// A stretch of session time, with both ends included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct TimeRange {
+    pub start: Micros,
+    pub end: Micros,
+}
+
+impl TimeRange {
+    pub fn length(self) -> Micros {
+        self.end - self.start
+    }
+
+    pub fn contains(self, time: Micros) -> bool {
+        (self.start..=self.end).contains(&time)
+    }
+}
+
+/// The event that the inspector explains.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Selection {
+    /// `at` and `tick` are the correction's own.
+    Correction {
+        client: ClientId,
+        at: Micros,
+        tick: Tick,
+        step: CorrectionStep,
+    },
+    Stall {
+        client: ClientId,
+        at: Micros,
+    },
+    Packet(PacketId),
+}
+
+impl Selection {
+    /// The whole of a correction, with every step done.
+    pub fn correction(client: ClientId, correction: &Correction) -> Self {
+        Self::Correction {
+            client,
+            at: correction.at,
+            tick: correction.tick,
+            step: CorrectionStep::Smooth,
+        }
+    }
+}
+
+/// How far through a correction the user has stepped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum CorrectionStep {
+    Receive,
+    Rewind,
+    /// An index into [`Correction::replay`], from 1.
+    Replay(usize),
+    Smooth,
+}
+
+/// What a panel asks of the window.
+#[derive(Clone, Debug)]
+pub(crate) enum PanelAction {
+    /// Pause, and move the cursor.
+    Seek(Micros),
+    /// Pause, and explain this.
+    Select(Selection),
+    Deselect,
+    SelectBody(BodyId),
+    FocusClient(ClientId),
+    /// Change the session now, or branch it if the cursor is in the past.
+    Submit(Action),
+    OpenTab(InspectorTab),
+    ExportPlot(PlotKind),
+    /// Multiply the length of the plots' time axis.
+    Zoom(f32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum PlotKind {
+    Rtt,
+    SnapshotBits,
+    History,
+    Correction,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Display, EnumString, VariantArray, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum InspectorTab {
+    #[default]
+    Why,
+    Packets,
+    Connection,
+    Bandwidth,
+    Delay,
+    Figures,
+    WhatIf,
+}

@@ -1,0 +1,237 @@
+//! The small parts that every panel is built from, so that they all look alike.
+
+use egui::{
+    Align, Align2, Button, Color32, FontId, Frame, Label, Layout, Margin, Rect, Response, RichText,
+    Role, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2,
+};
+use laglab_netcore::time::Micros;
+
+use super::icons::Icon;
+use crate::theme::{self, BODY, GAP, RADIUS, SMALL, TITLE, Theme};
+
+/// The title of a panel or a card.
+pub(crate) fn heading(ui: &mut Ui, text: impl Into<String>) -> Response {
+    let text = RichText::new(text).font(theme::bold(TITLE));
+    ui.label(text.color(Theme::of(ui).text_strong))
+}
+
+/// The small capitals over a group of controls or figures.
+pub(crate) fn section(ui: &mut Ui, text: &str) -> Response {
+    let text = RichText::new(text.to_uppercase()).font(theme::bold(SMALL - 0.5));
+    ui.label(text.extra_letter_spacing(0.8).weak())
+}
+
+/// A quiet remark.
+pub(crate) fn hint(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.add(Label::new(RichText::new(text).size(SMALL + 0.5).weak()).wrap())
+}
+
+/// A row with a name on the left and its value on the right.
+pub(crate) fn fact(ui: &mut Ui, name: &str, value: impl Into<String>) -> Response {
+    let size = vec2(ui.available_width(), BODY + 4.0);
+    let row = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        ui.label(RichText::new(value).color(Theme::of(ui).text_strong));
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(Label::new(RichText::new(name).weak()).truncate())
+        })
+    });
+    row.inner.inner
+}
+
+/// A word or two on a tinted pill.
+pub(crate) fn badge(ui: &mut Ui, text: impl Into<String>, colour: Color32) -> Response {
+    let text = text.into();
+    let painter = ui.painter().clone();
+    let galley = painter.layout_no_wrap(text.clone(), theme::bold(SMALL), colour);
+    let padding = vec2(7.0, 2.5);
+    let (rect, response) = ui.allocate_exact_size(galley.size() + 2.0 * padding, Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(Role::Label, true, &text));
+    painter.rect_filled(rect, rect.height() / 2.0, colour.gamma_multiply(0.16));
+    painter.galley(rect.min + padding, galley, colour);
+    response
+}
+
+/// One entry of a legend.
+pub(crate) fn swatch(ui: &mut Ui, colour: Color32, text: impl Into<String>) -> Response {
+    let text = text.into();
+    let ink = Theme::of(ui).text_weak;
+    let painter = ui.painter().clone();
+    let galley = painter.layout_no_wrap(text.clone(), FontId::proportional(SMALL), ink);
+    let indent = vec2(12.0, 0.0);
+    let (rect, response) = ui.allocate_exact_size(galley.size() + indent, Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(Role::Label, true, &text));
+    let chip = Rect::from_center_size(rect.left_center() + vec2(4.0, 0.0), Vec2::splat(8.0));
+    painter.rect_filled(chip, 2.0, colour);
+    painter.galley(rect.min + indent, galley, ink);
+    response
+}
+
+/// A full-width box that sets its contents apart.
+pub(crate) fn card<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    let frame = Frame::new()
+        .fill(ui.visuals().faint_bg_color)
+        .stroke(Stroke::new(1.0, Theme::of(ui).outline))
+        .corner_radius(RADIUS)
+        .inner_margin(Margin::same(10));
+    let shown = frame.show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        contents(ui)
+    });
+    shown.inner
+}
+
+/// What a panel says when it has nothing to show: why, and what to try.
+pub(crate) fn empty_state(ui: &mut Ui, title: &str, advice: &str) {
+    ui.vertical_centered(|ui| {
+        ui.add_space((ui.available_height() * 0.3 - 20.0).clamp(0.0, 90.0));
+        ui.label(RichText::new(title).font(theme::bold(BODY)));
+        hint(ui, advice);
+    });
+}
+
+/// The button that a dialog or a step expects to be pressed.
+pub(crate) fn primary_button(ui: &mut Ui, text: &str) -> Response {
+    let theme = Theme::of(ui);
+    let text = RichText::new(text).font(theme::bold(BODY));
+    ui.add(Button::new(text.color(theme.on_accent)).fill(theme.accent))
+}
+
+/// A button that shows only an icon. `name` is its tooltip and what a screen reader says.
+pub(crate) fn icon_button(ui: &mut Ui, icon: Icon, name: &str) -> Response {
+    icon_toggle(ui, icon, name, false)
+}
+
+/// An icon button that is lit while `on`.
+pub(crate) fn icon_toggle(ui: &mut Ui, icon: Icon, name: &str, on: bool) -> Response {
+    let side = ui.spacing().interact_size.y;
+    let (rect, response) = ui.allocate_exact_size(Vec2::splat(side), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::Button, ui.is_enabled(), on, name));
+    let theme = Theme::of(ui);
+    paint_attention(ui, &response);
+    let colour = match (on, response.hovered()) {
+        (true, _) => theme.accent,
+        (false, true) => theme.text_strong,
+        (false, false) => theme.text,
+    };
+    icon.paint(ui.painter(), rect.shrink(side * 0.17), colour);
+    response.on_hover_text(name)
+}
+
+/// A full-width row of alternatives. Returns the one that was clicked, unless it is `current`.
+pub(crate) fn segmented<T: PartialEq, S: AsRef<str>>(
+    ui: &mut Ui,
+    current: T,
+    options: impl IntoIterator<Item = (T, S)>,
+) -> Option<T> {
+    let theme = Theme::of(ui);
+    let options: Vec<_> = options.into_iter().collect();
+    let (id, track) = ui.allocate_space(vec2(ui.available_width(), 24.0));
+    ui.painter().rect_filled(track, 5.0, theme.raised);
+    let size = vec2(track.width() / options.len() as f32, track.height());
+    let mut clicked = None;
+    for (index, (value, label)) in options.into_iter().enumerate() {
+        let corner = track.min + vec2(size.x * index as f32, 0.0);
+        let cell = Rect::from_min_size(corner, size).shrink(2.0);
+        let response = ui.interact(cell, id.with(index), Sense::click());
+        let (label, chosen) = (label.as_ref(), value == current);
+        let enabled = ui.is_enabled();
+        response.widget_info(|| WidgetInfo::selected(Role::RadioButton, enabled, chosen, label));
+        paint_attention(ui, &response);
+        let (font, ink) = if chosen {
+            ui.painter().rect_filled(cell, 4.0, theme.accent);
+            (theme::bold(BODY - 1.0), theme.on_accent)
+        } else {
+            (FontId::proportional(BODY - 1.0), theme.text)
+        };
+        ui.painter()
+            .text(cell.center(), Align2::CENTER_CENTER, label, font, ink);
+        if response.clicked() && !chosen {
+            clicked = Some(value);
+        }
+    }
+    clicked
+}
+
+/// A strip of tabs, which wraps if it must. Returns the one that was clicked.
+pub(crate) fn tabs<T: PartialEq, S: AsRef<str>>(
+    ui: &mut Ui,
+    current: T,
+    options: impl IntoIterator<Item = (T, S)>,
+) -> Option<T> {
+    let mut clicked = None;
+    let strip = ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = Vec2::ZERO;
+        for (value, label) in options {
+            if tab(ui, label.as_ref(), value == current).clicked() {
+                clicked = Some(value);
+            }
+        }
+    });
+    let rule = Stroke::new(1.0, Theme::of(ui).outline);
+    let bottom = strip.response.rect.bottom();
+    ui.painter().hline(ui.max_rect().x_range(), bottom, rule);
+    clicked
+}
+
+fn tab(ui: &mut Ui, label: &str, chosen: bool) -> Response {
+    let theme = Theme::of(ui);
+    let ink = if chosen {
+        theme.text_strong
+    } else {
+        theme.text_weak
+    };
+    let font = FontId::proportional(BODY - 1.0);
+    let galley = ui.painter().layout_no_wrap(label.to_owned(), font, ink);
+    let size = vec2(galley.size().x + GAP + 1.0, 26.0);
+    let (rect, response) = ui.allocate_exact_size(size, Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::Tab, ui.is_enabled(), chosen, label));
+    paint_attention(ui, &response);
+    let painter = ui.painter();
+    painter.galley(rect.center() - galley.size() / 2.0, galley, ink);
+    if chosen {
+        let underline = rect.with_min_y(rect.bottom() - 2.0);
+        painter.rect_filled(underline.shrink2(vec2(3.0, 0.0)), 1.0, theme.accent);
+    }
+    response
+}
+
+/// Shows that a frameless control is under the pointer or has the keyboard.
+fn paint_attention(ui: &Ui, response: &Response) {
+    let theme = Theme::of(ui);
+    if response.hovered() {
+        ui.painter().rect_filled(response.rect, 4.0, theme.hovered);
+    }
+    if response.has_focus() {
+        let ring = Stroke::new(1.0, theme.accent);
+        ui.painter()
+            .rect_stroke(response.rect, 4.0, ring, StrokeKind::Outside);
+    }
+}
+
+/// An instant as minutes, seconds and milliseconds: `00:12.350`.
+pub(crate) fn clock(time: Micros) -> String {
+    let millis = (time.0.max(0) + 500) / 1000;
+    let (minutes, seconds) = (millis / 60_000, millis / 1000 % 60);
+    format!("{minutes:02}:{seconds:02}.{:03}", millis % 1000)
+}
+
+/// A setting's value or a key as it reads in a sentence: `fast_forward` gives `Fast forward`.
+pub(crate) fn words(name: impl ToString) -> String {
+    let mut text = name.to_string().replace('_', " ");
+    if let Some(first) = text.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_clock_carries_rounded_milliseconds() {
+        assert_eq!(clock(Micros(12_350_000)), "00:12.350");
+        assert_eq!(clock(Micros(59_999_600)), "01:00.000");
+        assert_eq!(clock(Micros::from_secs(7200)), "120:00.000");
+    }
+}
