@@ -3,4 +3,5 @@
 //! Time is virtual and all randomness is seeded, so a scenario always gives the same frames.
 
 pub mod choices;
+pub mod metrics;
 pub mod record;

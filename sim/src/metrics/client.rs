@@ -1,0 +1,220 @@
+//! Gathers one client's figures, and decides which of them apply.
+
+use std::collections::BTreeMap;
+
+use laglab_netcore::time::Micros;
+use strum::VariantArray;
+
+use super::ClientReport;
+use super::block_lag::BlockLag;
+use super::distribution::Samples;
+use super::motion::{Motion, Truth};
+use super::traffic::{Traffic, per_second, percent};
+use crate::choices::{Cause, Mode};
+use crate::record::{ClientFrame, ClientId, ClientStatus, Frame, NoticeKind, Perspective, Refusal};
+
+/// The running state behind one [`ClientReport`].
+#[derive(Clone, Debug)]
+pub(super) struct ClientMetrics {
+    id: ClientId,
+    warm_up: Option<Micros>,
+    entered_at: Option<Micros>,
+    in_game: bool,
+    /// The client has run in this process.
+    sees_client: bool,
+    sees_server: bool,
+    truth: Truth,
+    totals: Totals,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Totals {
+    time: Micros,
+    /// The part of `time` spent in modes that can stall.
+    buffering_time: Micros,
+    traffic: Traffic,
+    motion: Motion,
+    block_lag: BlockLag,
+    rtt_ms: Samples,
+    wire_rtt_ms: Samples,
+    prediction_error_m: Samples,
+    input_delay_ms: Samples,
+    remote_input_delay_ms: Samples,
+    /// Present once the client has predicted.
+    causes: Option<BTreeMap<Cause, u64>>,
+    stalls: u64,
+    hits_in_view: u64,
+    hits_counted: u64,
+    ignored_inputs: u64,
+    ignored_commands: u64,
+    /// Present once the client has run in lockstep.
+    desyncs: Option<u64>,
+}
+
+impl ClientMetrics {
+    pub(super) fn new(id: ClientId, warm_up: Option<Micros>) -> Self {
+        Self {
+            id,
+            warm_up,
+            entered_at: None,
+            in_game: false,
+            sees_client: false,
+            sees_server: false,
+            truth: Truth::default(),
+            totals: Totals::default(),
+        }
+    }
+
+    /// Takes a frame that covers `length` of time.
+    pub(super) fn push(&mut self, frame: &Frame, length: Micros) {
+        let client = frame.client(self.id);
+        self.follow_presence(frame, client);
+        self.count_refusals(frame);
+        let is_warm = |entered| self.warm_up.is_none_or(|wait| frame.time > entered + wait);
+        let counts = self.in_game && self.entered_at.is_some_and(is_warm);
+
+        let totals = &mut self.totals;
+        if counts {
+            totals.time += length;
+            totals.add_server_side(frame, self.id);
+        }
+        if !self.in_game {
+            totals.block_lag.interrupt();
+        }
+        let Some(client) = client else { return };
+        self.truth.advance(frame, client);
+        if counts {
+            totals.add_client_side(client, length);
+        }
+        for display in &client.displays {
+            if counts {
+                totals.motion.measure(client, display, &self.truth);
+            }
+            if counts && let Some(server) = &frame.server {
+                let (shown, truth) = (display.picture.blocks, server.picture.blocks);
+                totals.block_lag.see_view(display.at, shown, truth);
+            }
+            totals.motion.remember(display);
+        }
+        if client.status != ClientStatus::Playing {
+            totals.motion.interrupt();
+        }
+    }
+
+    /// A client in another process is in the game from its first snapshot until it leaves.
+    fn follow_presence(&mut self, frame: &Frame, client: Option<&ClientFrame>) {
+        self.sees_client |= client.is_some();
+        self.sees_server |= frame.server.is_some();
+        self.in_game = match client.map(|client| client.status) {
+            Some(status) => matches!(status, ClientStatus::Playing | ClientStatus::Frozen),
+            None if self.sees_client => false,
+            None => {
+                let mut packets = frame.packets.iter().filter(|p| p.client == self.id);
+                let mut notices = frame.notices.iter().filter(|n| n.client == self.id);
+                (self.in_game || packets.any(|packet| packet.snapshot.is_some()))
+                    && !notices.any(|notice| matches!(notice.kind, NoticeKind::Left(_)))
+            }
+        };
+        if self.in_game {
+            self.entered_at.get_or_insert(frame.time);
+        }
+    }
+
+    /// These are faults rather than measurements, so they count during the warm-up too.
+    fn count_refusals(&mut self, frame: &Frame) {
+        for notice in frame.notices.iter().filter(|n| n.client == self.id) {
+            match notice.kind {
+                NoticeKind::Refused(Refusal::NotOwner) => self.totals.ignored_commands += 1,
+                NoticeKind::Refused(_) => self.totals.ignored_inputs += 1,
+                NoticeKind::Desync(_) => *self.totals.desyncs.get_or_insert(0) += 1,
+                NoticeKind::Joined | NoticeKind::Left(_) => {}
+            }
+        }
+    }
+
+    /// Nothing, for another process that never got into the game.
+    pub(super) fn report(&self) -> Option<ClientReport> {
+        let Totals {
+            traffic, motion, ..
+        } = &self.totals;
+        let totals = &self.totals;
+        let both_sides = self.sees_client && self.sees_server;
+        (self.sees_client || self.entered_at.is_some()).then(|| ClientReport {
+            client: self.id,
+            rtt_ms: totals.rtt_ms.summary(),
+            wire_rtt_ms: totals.wire_rtt_ms.summary(),
+            down_loss_pct: traffic.down.loss_pct(both_sides),
+            up_loss_pct: traffic.up.loss_pct(both_sides),
+            down_kbps: traffic.down.kbps(totals.time),
+            up_kbps: traffic.up.kbps(totals.time),
+            snapshot_bits: traffic.snapshot_bits(),
+            visible_hz: per_second(motion.frames_that_moved, totals.time)
+                .filter(|_| motion.frames_with_subject > 0),
+            shown_error_m: motion.shown_error_m.summary(),
+            prediction_error_m: totals.prediction_error_m.summary(),
+            corrections: totals.causes.as_ref().map(|causes| causes.values().sum()),
+            corrections_by_cause: totals.causes.clone(),
+            jump_m: motion.jump_m.summary(),
+            velocity_jump_mps: motion.velocity_jump_mps.summary(),
+            stalls_per_min: per_second(60 * totals.stalls, totals.buffering_time),
+            block_lag_ms: totals.block_lag.summary(),
+            input_delay_ms: totals.input_delay_ms.summary(),
+            remote_input_delay_ms: totals.remote_input_delay_ms.summary(),
+            hit_agreement_pct: percent(totals.hits_counted, totals.hits_in_view)
+                .filter(|_| both_sides),
+            ignored_inputs: self.sees_server.then_some(totals.ignored_inputs),
+            ignored_commands: self.sees_server.then_some(totals.ignored_commands),
+            desyncs: totals.desyncs,
+        })
+    }
+}
+
+impl Totals {
+    fn add_server_side(&mut self, frame: &Frame, id: ClientId) {
+        for packet in frame.packets.iter().filter(|packet| packet.client == id) {
+            self.traffic.add(packet);
+        }
+        let Some(server) = &frame.server else { return };
+        self.block_lag.see_server(frame.time, server.picture.blocks);
+        for shot in &server.shots {
+            if shot.shooter == id && shot.hit_in_view {
+                self.hits_in_view += 1;
+                self.hits_counted += u64::from(shot.counted);
+            }
+        }
+    }
+
+    fn add_client_side(&mut self, client: &ClientFrame, length: Micros) {
+        for sample in &client.rtt_samples {
+            self.rtt_ms.add(sample.rtt.as_millis_f64());
+            self.wire_rtt_ms
+                .extend(sample.wire.map(Micros::as_millis_f64));
+        }
+        let errors = client.snapshots.iter().filter_map(|s| s.prediction_error_m);
+        self.prediction_error_m.extend(errors.map(f64::from));
+        for delay in &client.input_delays {
+            let samples = match delay.player {
+                Perspective::Local => &mut self.input_delay_ms,
+                Perspective::Remote => &mut self.remote_input_delay_ms,
+            };
+            samples.add(delay.total.as_millis_f64());
+        }
+        if matches!(client.mode, Mode::FastForward | Mode::Reconcile) {
+            let none = || Cause::VARIANTS.iter().map(|cause| (*cause, 0)).collect();
+            let causes = self.causes.get_or_insert_with(none);
+            for correction in &client.corrections {
+                *causes.entry(correction.evidence.cause()).or_default() += 1;
+            }
+        }
+        if matches!(
+            client.mode,
+            Mode::Interpolate | Mode::Reconcile | Mode::Lockstep
+        ) {
+            self.buffering_time += length;
+            self.stalls += client.stalls.len() as u64;
+        }
+        if client.mode == Mode::Lockstep {
+            self.desyncs.get_or_insert(0);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The figures of a session, worked out from its frames alone.
+//!
+//! A run and its saved recording therefore give the same [`Report`]. Memory does not grow with the
+//! number of frames.
+
+mod block_lag;
+mod client;
+mod distribution;
+mod figures;
+mod motion;
+mod report;
+mod rows;
+#[cfg(test)]
+mod tests;
+mod traffic;
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use laglab_netcore::time::Micros;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::record::{ClientId, Frame};
+use client::ClientMetrics;
+
+pub use distribution::Distribution;
+pub use figures::{ClientReport, FIGURES, Figure, FigurePath, UnknownFigure};
+pub use report::{Report, rounded};
+pub use rows::{TickRow, TickRows};
+
+/// Takes frames in order, and gives a [`Report`] at any time.
+#[derive(Clone, Debug)]
+pub struct Metrics {
+    warm_up: Option<Micros>,
+    /// The instants of the first frame and the newest.
+    span: Option<(Micros, Micros)>,
+    digest: u64,
+    world_digest: u64,
+    /// Kept between frames so that hashing one allocates nothing.
+    encoded: Vec<u8>,
+    clients: BTreeMap<ClientId, ClientMetrics>,
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Metrics {
+    /// For a whole session: a client's figures start one second after it enters the game.
+    pub fn new() -> Self {
+        Self {
+            warm_up: Some(Micros::from_secs(1)),
+            ..Self::without_warm_up()
+        }
+    }
+
+    /// For a stretch of a session: every frame counts.
+    pub fn without_warm_up() -> Self {
+        Self {
+            warm_up: None,
+            span: None,
+            digest: 0,
+            world_digest: 0,
+            encoded: Vec::new(),
+            clients: BTreeMap::new(),
+        }
+    }
+
+    /// Takes the next frame.
+    pub fn push(&mut self, frame: &Frame) {
+        let (first, length) = match self.span {
+            Some((first, newest)) => (first, frame.time - newest),
+            None => (frame.time, frame.time / i64::from(frame.tick.0.max(1))),
+        };
+        self.span = Some((first, frame.time));
+        self.hash(frame);
+
+        let here = frame.clients.iter().map(|client| client.id);
+        let heard = frame.packets.iter().map(|packet| packet.client);
+        let named = frame.notices.iter().map(|notice| notice.client);
+        for id in here.chain(heard).chain(named) {
+            let new = || ClientMetrics::new(id, self.warm_up);
+            self.clients.entry(id).or_insert_with(new);
+        }
+        for client in self.clients.values_mut() {
+            client.push(frame, length);
+        }
+    }
+
+    /// The figures so far. The seed is not in the frames, so the caller supplies it.
+    pub fn report(&self, seed: u64) -> Report {
+        let (first, newest) = self.span.unwrap_or_default();
+        let clients = self.clients.values();
+        Report {
+            seconds: (newest - first).as_secs_f64(),
+            seed,
+            digest: format!("{:016x}", self.digest),
+            world_digest: format!("{:016x}", self.world_digest),
+            clients: clients.filter_map(ClientMetrics::report).collect(),
+        }
+    }
+
+    fn hash(&mut self, frame: &Frame) {
+        self.encoded.clear();
+        self.encoded = postcard::to_extend(frame, mem::take(&mut self.encoded))
+            .expect("a frame is plain data, and a vector grows");
+        self.digest = xxh3_64_with_seed(&self.encoded, self.digest);
+
+        let server = frame.server.iter().map(|server| server.world_hash);
+        for hash in server.chain(frame.clients.iter().map(|client| client.world_hash)) {
+            self.world_digest = xxh3_64_with_seed(&hash.to_le_bytes(), self.world_digest);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The result of a run, as data and as a table.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{ClientReport, FIGURES, Figure, FigurePath, Metrics};
+use crate::record::{ClientId, Frame};
+
+/// What `run --json` and `replay --json` print. It displays as a table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// From the first frame to the last.
+    pub seconds: f64,
+    /// The scenario's seed.
+    pub seed: u64,
+    /// A hash of the frames and their packets.
+    pub digest: String,
+    /// A hash of the server's and the clients' simulation states only.
+    pub world_digest: String,
+    /// In order of number.
+    pub clients: Vec<ClientReport>,
+}
+
+impl Report {
+    /// The figures of a stretch of frames, with no warm-up.
+    pub fn over<'a>(frames: impl IntoIterator<Item = &'a Frame>, seed: u64) -> Self {
+        let mut metrics = Metrics::without_warm_up();
+        frames.into_iter().for_each(|frame| metrics.push(frame));
+        metrics.report(seed)
+    }
+
+    /// One client's figures.
+    pub fn client(&self, id: ClientId) -> Option<&ClientReport> {
+        self.clients.iter().find(|report| report.client == id)
+    }
+
+    /// The worst client's value, if every client has one.
+    pub fn worst(&self, path: FigurePath) -> Option<f64> {
+        let values = self.clients.iter().map(|client| path.read(client));
+        let values = values.collect::<Option<Vec<f64>>>()?.into_iter();
+        if path.figure().higher_is_better {
+            values.reduce(f64::min)
+        } else {
+            values.reduce(f64::max)
+        }
+    }
+}
+
+/// `value` to four significant digits, or to the nearest whole number if that is finer.
+pub fn rounded(value: f64) -> String {
+    let whole_digits = libm::log10(value.abs()).floor() + 1.0;
+    let decimals = (4.0 - whole_digits).clamp(0.0, 6.0) as usize;
+    let text = format!("{value:.decimals$}");
+    match text.trim_end_matches('0').trim_end_matches('.') {
+        _ if decimals == 0 => text,
+        "-0" => "0".into(),
+        trimmed => trimmed.into(),
+    }
+}
+
+const NAME_WIDTH: usize = 24;
+const VALUE_WIDTH: usize = 10;
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (seconds, seed) = (rounded(self.seconds), self.seed);
+        let (digest, world) = (&self.digest, &self.world_digest);
+        writeln!(
+            out,
+            "{seconds} s, seed {seed}, digest {digest}, world digest {world}"
+        )?;
+        for client in &self.clients {
+            writeln!(out)?;
+            let headings = FIGURES[0].paths().map(|path| path.part().into());
+            write_row(out, &client.client.to_string(), headings)?;
+            for figure in FIGURES {
+                write_figure(out, figure, client)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn write_figure(
+    out: &mut fmt::Formatter<'_>,
+    figure: &'static Figure,
+    client: &ClientReport,
+) -> fmt::Result {
+    let values = figure
+        .paths()
+        .filter_map(|path| Some((path, path.read(client)?)));
+    if figure.name == "corrections_by_cause" {
+        let mut seen = values.filter(|(_, count)| *count > 0.0);
+        return seen.try_for_each(|(path, count)| {
+            write_row(out, &format!("    {}", path.part()), [rounded(count)])
+        });
+    }
+    let mut cells: Vec<String> = values.map(|(_, value)| rounded(value)).collect();
+    if cells.is_empty() {
+        cells.push("-".into());
+    }
+    write_row(out, &format!("  {}", figure.name), cells)
+}
+
+fn write_row(
+    out: &mut fmt::Formatter<'_>,
+    name: &str,
+    cells: impl IntoIterator<Item = String>,
+) -> fmt::Result {
+    write!(out, "{name:NAME_WIDTH$}")?;
+    for cell in cells {
+        write!(out, "{cell:>VALUE_WIDTH$}")?;
+    }
+    writeln!(out)
+}

@@ -1,0 +1,113 @@
+//! One row of figures for each client at each tick, for CSV.
+
+use std::collections::BTreeMap;
+
+use laglab_netcore::time::Micros;
+use serde::Serialize;
+
+use super::motion::Truth;
+use super::traffic::Flow;
+use crate::choices::{Cause, Mode};
+use crate::record::{ClientFrame, ClientId, Direction, Frame, Perspective};
+
+/// One client at one tick. The field names are the headers. Where a tick holds several
+/// measurements of one kind, the row has the last.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct TickRow {
+    time_s: f64,
+    tick: u32,
+    client: u8,
+    mode: Option<Mode>,
+    rtt_ms: Option<f64>,
+    smoothed_rtt_ms: Option<f64>,
+    wire_rtt_ms: Option<f64>,
+    down_bits: u64,
+    up_bits: u64,
+    down_lost_packets: u64,
+    up_lost_packets: u64,
+    shown_x_m: Option<f32>,
+    shown_y_m: Option<f32>,
+    true_x_m: Option<f32>,
+    true_y_m: Option<f32>,
+    shown_error_m: Option<f32>,
+    prediction_error_m: Option<f32>,
+    correction_m: Option<f32>,
+    correction_cause: Option<Cause>,
+    stalls: Option<usize>,
+    input_delay_ms: Option<f64>,
+}
+
+/// Turns frames, taken in order, into rows.
+#[derive(Clone, Debug, Default)]
+pub struct TickRows {
+    truths: BTreeMap<ClientId, Truth>,
+}
+
+impl TickRows {
+    /// A row for each client that is in this process or has packets in this frame.
+    pub fn of(&mut self, frame: &Frame) -> Vec<TickRow> {
+        let here = frame.clients.iter().map(|client| client.id);
+        let mut ids: Vec<ClientId> = here.chain(frame.packets.iter().map(|p| p.client)).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids.into_iter().map(|id| self.row(frame, id)).collect()
+    }
+
+    fn row(&mut self, frame: &Frame, id: ClientId) -> TickRow {
+        let [up, down] = [Direction::Up, Direction::Down].map(|direction| {
+            let mut flow = Flow::default();
+            let packets = frame.packets.iter();
+            let packets = packets.filter(|p| p.client == id && p.direction == direction);
+            packets.for_each(|packet| flow.add(packet));
+            flow
+        });
+        let client_side = frame.client(id).map(|client| {
+            let truth = self.truths.entry(id).or_default();
+            truth.advance(frame, client);
+            client_side(client, truth, frame.time)
+        });
+        TickRow {
+            time_s: frame.time.as_secs_f64(),
+            tick: frame.tick.0,
+            client: id.0,
+            down_bits: down.bits,
+            up_bits: up.bits,
+            down_lost_packets: down.lost,
+            up_lost_packets: up.lost,
+            ..client_side.unwrap_or_default()
+        }
+    }
+}
+
+fn client_side(client: &ClientFrame, truth: &Truth, time: Micros) -> TickRow {
+    let rtt = client.rtt_samples.last();
+    let display = client.displays.last();
+    let shown = display.and_then(|display| display.picture.sprite(client.subject?));
+    let actual = truth.at(display.map_or(time, |display| display.at));
+    let correction = client.corrections.last();
+    let mut delays = client.input_delays.iter();
+    let delay = delays.rfind(|delay| delay.player == Perspective::Local);
+    TickRow {
+        mode: Some(client.mode),
+        rtt_ms: rtt.map(|sample| sample.rtt.as_millis_f64()),
+        smoothed_rtt_ms: rtt.map(|sample| sample.smoothed.as_millis_f64()),
+        wire_rtt_ms: rtt
+            .and_then(|sample| sample.wire)
+            .map(Micros::as_millis_f64),
+        shown_x_m: shown.map(|sprite| sprite.position.x),
+        shown_y_m: shown.map(|sprite| sprite.position.y),
+        true_x_m: actual.map(|position| position.x),
+        true_y_m: actual.map(|position| position.y),
+        shown_error_m: display.and_then(|display| truth.error_m(display)),
+        prediction_error_m: client
+            .snapshots
+            .iter()
+            .rev()
+            .find_map(|s| s.prediction_error_m),
+        correction_m: correction.map(|correction| correction.error_m),
+        correction_cause: correction.map(|correction| correction.evidence.cause()),
+        stalls: Some(client.stalls.len()),
+        input_delay_ms: delay.map(|delay| delay.total.as_millis_f64()),
+        ..TickRow::default()
+    }
+}
