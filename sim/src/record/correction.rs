@@ -114,6 +114,8 @@ pub enum Evidence {
     WrongGuess(ControlMismatch),
     /// The client used its own player's real control, but the server did not have it in time.
     LateInput(ControlMismatch),
+    /// The client rewound to this tick and did not replay the inputs that the server had yet to see.
+    InputsNotReplayed(Tick),
     /// A body that follows the user's table changed course at this tick.
     ScriptedMove(BodyId, Tick),
     /// The server did this at this tick.
@@ -155,7 +157,7 @@ impl Evidence {
     pub fn cause(&self) -> Cause {
         match self {
             Self::WrongGuess(_) | Self::ScriptedMove(..) => Cause::RemoteInput,
-            Self::LateInput(_) => Cause::LateInput,
+            Self::LateInput(_) | Self::InputsNotReplayed(_) => Cause::LateInput,
             Self::Event(..) => Cause::ServerEvent,
             Self::MissingBody(..) | Self::MissingBlocks(_) => Cause::MissingState,
             Self::Rounding(_) => Cause::Quantization,
@@ -190,6 +192,11 @@ impl fmt::Display for Evidence {
                 out,
                 "The client played \"{client}\" at tick {tick}, but that input \
                  had not reached the server, which used \"{server}\"."
+            ),
+            Self::InputsNotReplayed(tick) => write!(
+                out,
+                "The snapshot of tick {tick} was older than the client's latest inputs, \
+                 and the client did not replay them on top of it."
             ),
             Self::ScriptedMove(BodyId(id), tick) => {
                 write!(

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+pub use laglab_netcore::link::Direction;
 use laglab_netcore::time::{Micros, Tick};
 use serde::{Deserialize, Serialize};
 
@@ -17,18 +18,6 @@ impl fmt::Display for PacketId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "packet {}", self.0)
     }
-}
-
-/// Which way a packet goes.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display,
-)]
-#[strum(serialize_all = "lowercase")]
-pub enum Direction {
-    /// From a client to the server.
-    Up,
-    /// From the server to a client.
-    Down,
 }
 
 /// One datagram.
