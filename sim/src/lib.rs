@@ -3,5 +3,7 @@
 //! Time is virtual and all randomness is seeded, so a scenario always gives the same frames.
 
 pub mod choices;
+pub mod import;
 pub mod metrics;
 pub mod record;
+pub mod tuning;
