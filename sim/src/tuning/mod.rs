@@ -2,4 +2,4 @@
 
 mod requirement;
 
-pub use self::requirement::{Figure, Requirement, RequirementError, Verdict};
+pub use self::requirement::{Requirement, RequirementError, Verdict};
