@@ -14,6 +14,7 @@ mod rows;
 mod tests;
 mod traffic;
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::mem;
 
@@ -70,11 +71,9 @@ impl Metrics {
 
     /// Takes the next frame.
     pub fn push(&mut self, frame: &Frame) {
-        let (first, length) = match self.span {
-            Some((first, newest)) => (first, frame.time - newest),
-            None => (frame.time, frame.time / i64::from(frame.tick.0.max(1))),
-        };
-        self.span = Some((first, frame.time));
+        let (first, previous) = self.span.unzip();
+        let length = length(frame, previous);
+        self.span = Some((first.unwrap_or(frame.time), frame.time));
         self.hash(frame);
 
         let here = frame.clients.iter().map(|client| client.id);
@@ -113,4 +112,24 @@ impl Metrics {
             self.world_digest = xxh3_64_with_seed(&hash.to_le_bytes(), self.world_digest);
         }
     }
+}
+
+impl ClientReport {
+    /// One client's figures over a stretch of frames, with no warm-up. Nothing is hashed, so it is
+    /// much quicker than a whole [`Report`].
+    pub fn over(frames: impl IntoIterator<Item: Borrow<Frame>>, client: ClientId) -> Option<Self> {
+        let mut metrics = ClientMetrics::new(client, None);
+        let mut previous = None;
+        for frame in frames {
+            let frame = frame.borrow();
+            metrics.push(frame, length(frame, previous.replace(frame.time)));
+        }
+        metrics.report()
+    }
+}
+
+/// The time that a frame covers. The first of a stretch is taken to be as long as those before it.
+fn length(frame: &Frame, previous: Option<Micros>) -> Micros {
+    let usual = || frame.time / i64::from(frame.tick.0.max(1));
+    previous.map_or_else(usual, |previous| frame.time - previous)
 }

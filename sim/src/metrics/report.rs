@@ -1,5 +1,6 @@
 //! The result of a run, as data and as a table.
 
+use std::borrow::Borrow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -25,9 +26,11 @@ pub struct Report {
 
 impl Report {
     /// The figures of a stretch of frames, with no warm-up.
-    pub fn over<'a>(frames: impl IntoIterator<Item = &'a Frame>, seed: u64) -> Self {
+    pub fn over(frames: impl IntoIterator<Item: Borrow<Frame>>, seed: u64) -> Self {
         let mut metrics = Metrics::without_warm_up();
-        frames.into_iter().for_each(|frame| metrics.push(frame));
+        frames
+            .into_iter()
+            .for_each(|frame| metrics.push(frame.borrow()));
         metrics.report(seed)
     }
 

@@ -116,7 +116,12 @@ fn figures_start_after_the_warm_up_unless_a_range_is_asked_for() {
     assert_eq!(whole.seconds, 3.0);
     assert_eq!(figure(&whole, "shown_error_m.max"), Some(0.5));
     assert_eq!(figure(&whole, "visible_hz"), Some(100.0));
-    let range = Report::over(&frames(Mode::Raw, early_glitch)[50..150], 1);
+    let stretch = &frames(Mode::Raw, early_glitch)[50..150];
+    let range = Report::over(stretch, 1);
+    assert_eq!(
+        ClientReport::over(stretch, ClientId::FIRST).as_ref(),
+        range.clients.first()
+    );
     assert_eq!(figure(&range, "shown_error_m.max"), Some(4.5));
 }
 
