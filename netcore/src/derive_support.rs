@@ -1,0 +1,143 @@
+//! What the code written by the derive macros calls. Not for use by hand.
+
+use crate::replicate::codec::Codec;
+use crate::replicate::table::{Field, Table};
+
+/// A type that travels as one field.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a networked field",
+    note = "use bool, f32 or an integer of up to 32 bits, or mark the field `nested`, `skip`, or with a proxy"
+)]
+pub trait Scalar: Copy {
+    const CODEC: Codec;
+    fn to_wire(self) -> u32;
+    fn from_wire(value: u32) -> Self;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`bits` alone suits integers; a float also needs `low` and `high`"
+)]
+pub trait Integer: Scalar {
+    fn codec(bits: u8) -> Codec;
+}
+
+macro_rules! integers {
+    ($codec:ident: $($int:ty),*) => {$(
+        impl Scalar for $int {
+            const CODEC: Codec = Codec::$codec(<$int>::BITS as u8);
+            #[inline]
+            fn to_wire(self) -> u32 {
+                self as u32
+            }
+            #[inline]
+            fn from_wire(value: u32) -> Self {
+                value as Self
+            }
+        }
+
+        impl Integer for $int {
+            fn codec(bits: u8) -> Codec {
+                Codec::$codec(bits)
+            }
+        }
+    )*};
+}
+
+integers!(Unsigned: u8, u16, u32);
+integers!(Signed: i8, i16, i32);
+
+impl Scalar for bool {
+    const CODEC: Codec = Codec::Bool;
+    #[inline]
+    fn to_wire(self) -> u32 {
+        self.into()
+    }
+    #[inline]
+    fn from_wire(value: u32) -> Self {
+        value != 0
+    }
+}
+
+impl Scalar for f32 {
+    const CODEC: Codec = Codec::Float;
+    #[inline]
+    fn to_wire(self) -> u32 {
+        self.to_bits()
+    }
+    #[inline]
+    fn from_wire(value: u32) -> Self {
+        Self::from_bits(value)
+    }
+}
+
+/// The type that a field has on the wire, which for a proxy only the compiler knows.
+pub struct WireType<W>(std::marker::PhantomData<W>);
+
+pub fn wire_type<W>() -> WireType<W> {
+    WireType(std::marker::PhantomData)
+}
+
+pub fn sent_by<T, W>(_proxy: impl Fn(&T) -> W) -> WireType<W> {
+    wire_type()
+}
+
+pub fn received_by<T, W>(_proxy: impl Fn(W) -> T) -> WireType<W> {
+    wire_type()
+}
+
+pub fn natural_codec<W: Scalar>(_: WireType<W>) -> Codec {
+    W::CODEC
+}
+
+pub fn integer_codec<W: Integer>(_: WireType<W>, bits: u8) -> Codec {
+    W::codec(bits)
+}
+
+pub fn float_codec(_: WireType<f32>, codec: Codec) -> Codec {
+    codec
+}
+
+#[derive(Default)]
+pub struct TableBuilder {
+    fields: Vec<Field>,
+    rate_names: Vec<(usize, &'static str)>,
+}
+
+impl TableBuilder {
+    pub fn field(
+        mut self,
+        name: &str,
+        codec: Codec,
+        changes_often: bool,
+        rate: Option<&'static str>,
+    ) -> Self {
+        self.rate_names
+            .extend(rate.map(|rate| (self.fields.len(), rate)));
+        self.fields.push(Field {
+            name: name.into(),
+            codec,
+            changes_often,
+            rate: None,
+        });
+        self
+    }
+
+    pub fn nested(mut self, prefix: &str, table: &Table) -> Self {
+        let offset = self.fields.len() as u8;
+        self.fields.extend(table.fields().iter().map(|field| Field {
+            name: format!("{prefix}.{}", field.name),
+            rate: field.rate.map(|rate| rate.saturating_add(offset)),
+            ..*field
+        }));
+        self
+    }
+
+    pub fn finish(mut self, class: &str) -> Table {
+        for (index, name) in self.rate_names {
+            let rate = self.fields.iter().position(|field| field.name == name);
+            // An unknown name becomes an index that the schema refuses, naming this field.
+            self.fields[index].rate = Some(rate.map_or(u8::MAX, |rate| rate as u8));
+        }
+        Table::new(class.into(), self.fields)
+    }
+}

@@ -1,0 +1,108 @@
+//! The states that a receiver has had on each channel: its baselines, and what it knows of the past.
+
+use std::collections::VecDeque;
+
+use super::record::Record;
+use super::snapshot::SnapshotPart;
+use crate::time::Tick;
+
+/// The most states kept for one channel.
+const CAPACITY: usize = 320;
+/// How many are kept beyond those that can still be baselines, for late packets and for the game.
+const SLACK: usize = 32;
+/// A server that has sent this many states since a baseline must assume that it is forgotten.
+pub(crate) const BASELINE_REACH: u32 = (CAPACITY - SLACK) as u32;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Known {
+    pub(crate) tick: Tick,
+    /// The newest tick at which the server has vouched for the same state.
+    pub(crate) until: Tick,
+    /// The tick of the baseline that it was coded against.
+    pub(crate) base: Option<Tick>,
+    pub(crate) state: Record,
+}
+
+/// One channel's states, oldest first. It does not depend on the channel's opening bunch, which
+/// may come later.
+#[derive(Clone, Debug, Default)]
+struct Timeline {
+    states: VecDeque<Known>,
+    forgotten: Option<Tick>,
+}
+
+impl Timeline {
+    /// How many states are from `tick` or before. The answer is nearly always close to the end.
+    #[inline]
+    fn count_until(&self, tick: Tick) -> usize {
+        let newer = self
+            .states
+            .iter()
+            .rev()
+            .take_while(|known| known.tick > tick);
+        self.states.len() - newer.count()
+    }
+
+    #[inline]
+    fn at_or_before(&self, tick: Tick) -> Option<&Known> {
+        self.states.get(self.count_until(tick).checked_sub(1)?)
+    }
+
+    fn insert(&mut self, known: Known) {
+        let index = self.count_until(known.tick);
+        let repeated = index > 0 && self.states[index - 1].tick == known.tick;
+        if repeated || self.forgotten >= Some(known.tick) {
+            return;
+        }
+        // Baselines only move forward, but a resent stream frame may still name the one before.
+        let needed_from = match known.base {
+            Some(base) => self.at_or_before(base).and_then(|baseline| baseline.base),
+            None if known.state.format.encoding.uses_baselines() => None,
+            None => Some(known.tick),
+        };
+        self.states.insert(index, known);
+        let unneeded = |known: &Known| Some(known.tick) < needed_from;
+        while self.states.len() > CAPACITY || self.states.get(SLACK).is_some_and(unneeded) {
+            self.forgotten = self.states.pop_front().map(|known| known.tick);
+        }
+    }
+
+    fn vouch(&mut self, tick: Tick) {
+        if let Some(index) = self.count_until(tick).checked_sub(1) {
+            let known = &mut self.states[index];
+            known.until = known.until.max(tick);
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct History {
+    timelines: Vec<Timeline>,
+}
+
+impl History {
+    pub(crate) const EMPTY: &Self = &Self {
+        timelines: Vec::new(),
+    };
+
+    /// The newest state of `channel` that was sent at `tick` or before.
+    #[inline]
+    pub(crate) fn at_or_before(&self, channel: u16, tick: Tick) -> Option<&Known> {
+        self.timelines.get(usize::from(channel))?.at_or_before(tick)
+    }
+
+    pub(crate) fn absorb(&mut self, part: &mut SnapshotPart) {
+        for (channel, known) in part.states.drain(..) {
+            let channel = usize::from(channel);
+            if self.timelines.len() <= channel {
+                self.timelines.resize_with(channel + 1, Timeline::default);
+            }
+            self.timelines[channel].insert(known);
+        }
+        for run in part.unchanged.drain(..) {
+            for timeline in self.timelines.iter_mut().take(run.end).skip(run.start) {
+                timeline.vouch(part.header.tick);
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! The values of one table, apart from any Rust type, and their plain layout: each field in turn.
+
+use smallvec::SmallVec;
+
+use super::format::WireFormat;
+use super::schema::Schema;
+use super::table::{Field, RecvTable, SendTable, Table};
+use crate::dissect::span::Value;
+use crate::dissect::tally::Part;
+use crate::dissect::trace::{Decoder, Leaf, Trace};
+use crate::error::{Reject, SendError};
+use crate::id::ClassId;
+use crate::transport::packet::Encoder;
+
+/// One number for each field. Usual classes need no allocation.
+pub(crate) type Codes = SmallVec<[u32; 16]>;
+
+/// An entity's state or a call's arguments, as received.
+#[derive(Debug, PartialEq)]
+pub struct Record {
+    pub(crate) class: ClassId,
+    pub(crate) table_hash: u32,
+    pub(crate) format: WireFormat,
+    pub(crate) codes: Codes,
+}
+
+/// `SmallVec` clones item by item, and this is on the path of every actor in every snapshot.
+impl Clone for Record {
+    fn clone(&self) -> Self {
+        Self {
+            codes: Codes::from_slice(&self.codes),
+            ..*self
+        }
+    }
+}
+
+/// Whom a record's bits are charged to.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    State,
+    Call,
+}
+
+impl Purpose {
+    #[inline]
+    pub(crate) fn part(self, class: ClassId, field: usize) -> Part {
+        match self {
+            Self::State => Part::Field {
+                class,
+                field: field as u8,
+            },
+            Self::Call => Part::Rpc { class },
+        }
+    }
+}
+
+impl Record {
+    /// Its class.
+    pub fn class(&self) -> ClassId {
+        self.class
+    }
+
+    /// Whether it holds a `T`.
+    pub fn is<T: RecvTable>(&self) -> bool {
+        T::recv_table().hash == self.table_hash
+    }
+
+    /// The `T` that it holds, or `None` if it is of another class. No hooks fire.
+    pub fn decode<T: RecvTable + Default>(&self) -> Option<T> {
+        let mut entity = self.is::<T>().then(T::default)?;
+        self.read_into(&mut entity, false);
+        Some(entity)
+    }
+
+    pub(crate) fn read_into<T: RecvTable>(&self, entity: &mut T, fire_hooks: bool) {
+        let mut values = (T::recv_table().fields().iter().zip(&self.codes))
+            .map(|(field, &code)| field.codec.dequantize(code, &self.format));
+        entity.read_values(&mut || values.next().unwrap_or(0), fire_hooks);
+    }
+
+    /// `values` as the receiver will have them.
+    pub(crate) fn quantize(
+        schema: &Schema,
+        class: ClassId,
+        values: &[u32],
+        format: WireFormat,
+    ) -> Self {
+        let table = schema.known(class);
+        let mut codes = Codes::from_slice(values);
+        for (code, field) in codes.iter_mut().zip(table.fields()) {
+            *code = field.codec.quantize(*code, &format);
+        }
+        Self {
+            class,
+            table_hash: table.hash,
+            format,
+            codes,
+        }
+    }
+
+    pub(crate) fn of_call<T: SendTable>(schema: &Schema, call: &T) -> Result<Self, SendError> {
+        let class = schema.class_of(T::send_table())?;
+        Ok(Self::quantize(
+            schema,
+            class,
+            &values_of(call),
+            WireFormat::default(),
+        ))
+    }
+
+    /// No layout of this record's fields is longer.
+    pub(crate) fn most_bits(&self) -> usize {
+        self.codes.len() * 66 + 2
+    }
+
+    pub(crate) fn write_fields(&self, out: &mut Encoder, table: &Table, purpose: Purpose) {
+        for (index, (field, &code)) in table.fields().iter().zip(&self.codes).enumerate() {
+            out.charge(purpose.part(self.class, index), |bits| {
+                field.codec.write(code, &self.format, bits);
+            });
+        }
+    }
+
+    pub(crate) fn read_fields(
+        input: &mut Decoder<impl Trace>,
+        (class, table): (ClassId, &Table),
+        format: WireFormat,
+        purpose: Purpose,
+    ) -> Result<Self, Reject> {
+        let mut codes = Codes::new();
+        for (index, field) in table.fields().iter().enumerate() {
+            let code = field.codec.read(&format, &mut input.bits)?;
+            input.leaf(|| field_leaf(field, code, &format, purpose.part(class, index)));
+            codes.push(code);
+        }
+        Ok(Self {
+            class,
+            table_hash: table.hash,
+            format,
+            codes,
+        })
+    }
+}
+
+pub(crate) fn values_of(entity: &impl SendTable) -> Codes {
+    let mut values = Codes::new();
+    entity.write_values(&mut |value| values.push(value));
+    values
+}
+
+pub(crate) fn field_leaf(field: &Field, code: u32, format: &WireFormat, part: Part) -> Leaf {
+    Leaf::new(&field.name, field.codec.show(code, format)).part(part)
+}
+
+pub(crate) fn read_class<'s>(
+    input: &mut Decoder<impl Trace>,
+    schema: &'s Schema,
+) -> Result<(ClassId, &'s Table), Reject> {
+    let class = ClassId(input.bits.read(schema.class_bits())? as u8);
+    let table = schema.table(class).ok_or(Reject::Malformed)?;
+    input.leaf(|| Leaf::new("class", Value::Text(table.name().into())));
+    Ok((class, table))
+}

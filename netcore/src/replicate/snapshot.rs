@@ -1,0 +1,278 @@
+//! The layout of one packet's share of a snapshot.
+//!
+//! It walks the actor channels in order. Each is given a state, vouched for as unchanged, or passed
+//! over; so silence about an actor never means that it stood still.
+
+use std::ops::Range;
+
+use super::delta::DeltaCoder;
+use super::format::{Encoding, WireFormat};
+use super::history::{History, Known};
+use super::record::{Purpose, Record, read_class};
+use super::schema::Schema;
+use crate::dissect::span::Value;
+use crate::dissect::tally::Part;
+use crate::dissect::trace::{Decoder, Leaf, Trace};
+use crate::error::Reject;
+use crate::id::ClassId;
+use crate::limits::MAX_TICK_HZ;
+use crate::time::Tick;
+use crate::transport::bunch::{CHANNEL_COUNT, FIRST_ACTOR_CHANNEL, TICK_ORDER};
+use crate::transport::packet::Encoder;
+
+const USUAL_TICK_HZ: u32 = 60;
+const AGE_ORDER: u32 = 3;
+/// No part's header, with its first skip and its ending, is longer.
+pub(crate) const MOST_HEADER_BITS: usize = 192;
+/// No entry is longer, leaving out its fields and counting the ending that must still fit.
+pub(crate) const MOST_ENTRY_BITS: usize = 72;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct SnapshotHeader {
+    pub(crate) tick: Tick,
+    pub(crate) format: WireFormat,
+    /// Which of the snapshot's packets this is.
+    pub(crate) index: u32,
+}
+
+/// A decoded part. Its lists are reused from packet to packet.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SnapshotPart {
+    pub(crate) header: SnapshotHeader,
+    pub(crate) last: bool,
+    pub(crate) states: Vec<(u16, Known)>,
+    pub(crate) unchanged: Vec<Range<usize>>,
+}
+
+/// What a state is coded against. It is written only when it differs from the actor's before.
+#[derive(Clone, Copy, PartialEq)]
+enum Basis {
+    Whole(ClassId),
+    Baseline { age: u32 },
+}
+
+/// Each kind's code is that many zeros, then a one; the end is three zeros.
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+enum Entry {
+    State,
+    #[strum(to_string = "state, on a new basis")]
+    Rebased,
+    Skip,
+    End,
+}
+
+impl Entry {
+    fn write(self, out: &mut Encoder) {
+        let zeros = self as u32;
+        out.bits.write(1 << zeros, (zeros + 1).min(3));
+    }
+
+    #[inline]
+    fn read(input: &mut Decoder<impl Trace>) -> Result<Self, Reject> {
+        for entry in [Self::State, Self::Rebased, Self::Skip] {
+            if input.bits.read_bool()? {
+                return Ok(entry);
+            }
+        }
+        Ok(Self::End)
+    }
+}
+
+pub(crate) struct SnapshotWriter {
+    tick: Tick,
+    coder: DeltaCoder,
+    basis: Option<Basis>,
+}
+
+impl SnapshotWriter {
+    pub(crate) fn begin(out: &mut Encoder, header: SnapshotHeader, tick_hz: u32) -> Self {
+        out.bits.write_golomb(header.tick.0, TICK_ORDER);
+        header.format.write(&mut out.bits);
+        if header.format.encoding == Encoding::Predicted {
+            out.bits.write_bool(tick_hz != USUAL_TICK_HZ);
+            if tick_hz != USUAL_TICK_HZ {
+                out.bits.write(tick_hz, 14);
+            }
+        }
+        out.bits.write_golomb(header.index, 0);
+        let coder = DeltaCoder::new(header.format, tick_hz);
+        Self {
+            tick: header.tick,
+            coder,
+            basis: None,
+        }
+    }
+
+    pub(crate) fn skip(&mut self, out: &mut Encoder, channels: usize, unchanged: bool) {
+        if channels > 0 {
+            Entry::Skip.write(out);
+            out.bits.write_bool(unchanged);
+            out.bits.write_golomb(channels as u32 - 1, 1);
+        }
+    }
+
+    pub(crate) fn state(
+        &mut self,
+        out: &mut Encoder,
+        schema: &Schema,
+        state: &Record,
+        baseline: Option<(Tick, &[u32])>,
+    ) {
+        let baseline = baseline.map(|(tick, codes)| (self.tick.0 - tick.0, codes));
+        let basis = baseline.map_or(Basis::Whole(state.class), |(age, _)| Basis::Baseline {
+            age,
+        });
+        if self.basis.replace(basis) == Some(basis) {
+            Entry::State.write(out);
+        } else {
+            Entry::Rebased.write(out);
+            out.bits.write_bool(baseline.is_some());
+            match basis {
+                Basis::Whole(class) => out.bits.write(class.0.into(), schema.class_bits()),
+                Basis::Baseline { age } => out.bits.write_golomb(age, AGE_ORDER),
+            }
+        }
+        let table = schema.known(state.class);
+        match baseline {
+            Some((age, codes)) => self.coder.write(out, table, state, codes, age),
+            None => state.write_fields(out, table, Purpose::State),
+        }
+    }
+
+    pub(crate) fn end(self, out: &mut Encoder, last: bool) {
+        Entry::End.write(out);
+        out.bits.write_bool(last);
+    }
+}
+
+impl SnapshotPart {
+    pub(crate) fn read(
+        &mut self,
+        input: &mut Decoder<impl Trace>,
+        schema: &Schema,
+        history: &History,
+    ) -> Result<(), Reject> {
+        self.states.clear();
+        self.unchanged.clear();
+        let mut coder = self.read_header(input)?;
+        let (mut channel, mut basis) = (usize::from(FIRST_ACTOR_CHANNEL), None);
+        loop {
+            let entry = Entry::read(input)?;
+            let leaf = || Leaf::new("entry", Value::Text(entry.to_string()));
+            match entry {
+                Entry::End => {
+                    input.leaf(leaf);
+                    break;
+                }
+                Entry::Skip => {
+                    input.open("skipped", Part::BunchHeader);
+                    input.leaf(leaf);
+                    channel = self.read_skip(input, channel)?;
+                }
+                Entry::State | Entry::Rebased => {
+                    input.open("actor", Part::BunchHeader);
+                    input.sink.channel(channel as u16, self.header.tick);
+                    input.leaf(leaf);
+                    if matches!(entry, Entry::Rebased) {
+                        basis = Some(read_basis(input, schema)?);
+                    }
+                    let basis = basis.ok_or(Reject::Malformed)?;
+                    let known =
+                        self.read_state(input, schema, history, &mut coder, channel, basis)?;
+                    self.states.push((channel as u16, known));
+                    channel += 1;
+                }
+            }
+            input.close();
+            if channel > CHANNEL_COUNT {
+                return Err(Reject::Malformed);
+            }
+        }
+        self.last = input.flag("last part")?;
+        Ok(())
+    }
+
+    fn read_header(&mut self, input: &mut Decoder<impl Trace>) -> Result<DeltaCoder, Reject> {
+        let tick = Tick(input.golomb("tick", TICK_ORDER)?);
+        let format = WireFormat::read(input)?;
+        input.describe(|| format!("tick {tick}, {}", format.encoding));
+        let mut tick_hz = USUAL_TICK_HZ;
+        if format.encoding == Encoding::Predicted && input.flag("own tick rate")? {
+            tick_hz = input.uint("tick rate", 14)?.clamp(1, MAX_TICK_HZ);
+        }
+        self.header = SnapshotHeader {
+            tick,
+            format,
+            index: input.golomb("part", 0)?,
+        };
+        Ok(DeltaCoder::new(format, tick_hz))
+    }
+
+    fn read_skip(
+        &mut self,
+        input: &mut Decoder<impl Trace>,
+        start: usize,
+    ) -> Result<usize, Reject> {
+        let unchanged = input.flag("unchanged")?;
+        let count = (input.bits.read_golomb(1)? as usize).min(CHANNEL_COUNT) + 1;
+        input.leaf(|| Leaf::new("channels", Value::Int(count as i64)));
+        input.describe(|| {
+            format!(
+                "{count} {}",
+                if unchanged { "unchanged" } else { "not sent" }
+            )
+        });
+        if unchanged {
+            self.unchanged.push(start..start + count);
+        }
+        Ok(start + count)
+    }
+
+    #[inline]
+    fn read_state(
+        &self,
+        input: &mut Decoder<impl Trace>,
+        schema: &Schema,
+        history: &History,
+        coder: &mut DeltaCoder,
+        channel: usize,
+        basis: Basis,
+    ) -> Result<Known, Reject> {
+        let SnapshotHeader { tick, format, .. } = self.header;
+        let (base, state) = match basis {
+            Basis::Whole(class) => {
+                let table = (class, schema.known(class));
+                (
+                    None,
+                    Record::read_fields(input, table, format, Purpose::State)?,
+                )
+            }
+            Basis::Baseline { age } => {
+                let base = Tick(tick.0.checked_sub(age).ok_or(Reject::Malformed)?);
+                let baseline = (history.at_or_before(channel as u16, base))
+                    .filter(|known| known.tick == base && known.state.format == format)
+                    .ok_or(Reject::MissingBaseline)?;
+                let table = schema.known(baseline.state.class);
+                (Some(base), coder.read(input, table, &baseline.state, age)?)
+            }
+        };
+        input.describe(|| schema.known(state.class).name().into());
+        Ok(Known {
+            tick,
+            until: tick,
+            base,
+            state,
+        })
+    }
+}
+
+fn read_basis(input: &mut Decoder<impl Trace>, schema: &Schema) -> Result<Basis, Reject> {
+    Ok(if input.flag("has baseline")? {
+        Basis::Baseline {
+            age: input.golomb("baseline age", AGE_ORDER)?,
+        }
+    } else {
+        Basis::Whole(read_class(input, schema)?.0)
+    })
+}

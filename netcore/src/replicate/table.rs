@@ -1,0 +1,132 @@
+//! Tables: one list of fields per class, which drives writing, reading, labels and the handshake.
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::codec::Codec;
+use crate::error::SchemaError;
+use crate::limits::MAX_FIELDS;
+
+/// A type that can be sent: an entity on the server, or the arguments of a call. Derive it.
+pub trait SendTable {
+    /// The fields that are sent.
+    fn send_table() -> &'static Table;
+
+    #[doc(hidden)]
+    fn write_values(&self, put: &mut impl FnMut(u32));
+
+    #[doc(hidden)]
+    fn take_dirty(&mut self) -> bool;
+}
+
+/// A type that can be received: an entity on a client, or the arguments of a call. Derive it.
+pub trait RecvTable {
+    /// The fields that are expected.
+    fn recv_table() -> &'static Table;
+
+    #[doc(hidden)]
+    fn read_values(&mut self, next: &mut impl FnMut() -> u32, fire_hooks: bool);
+}
+
+/// One row of a [`Table`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Field {
+    /// Its name on the wire. A nested table's fields are `outer.inner`.
+    pub name: String,
+    /// Its layout.
+    pub codec: Codec,
+    /// Whether it has a change bit of its own, at the front. The others share one until it is set.
+    pub changes_often: bool,
+    /// The field that holds its rate of change per second.
+    pub rate: Option<u8>,
+}
+
+/// A class's name and fields, with nested tables flattened.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "SavedTable")]
+pub struct Table {
+    name: String,
+    fields: Vec<Field>,
+    #[serde(skip_serializing)]
+    pub(crate) hash: u32,
+    /// A bit for each field that changes often.
+    #[serde(skip_serializing)]
+    pub(crate) often: u64,
+    /// A bit for each of the others.
+    #[serde(skip_serializing)]
+    pub(crate) seldom: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Table")]
+struct SavedTable {
+    name: String,
+    fields: Vec<Field>,
+}
+
+impl From<SavedTable> for Table {
+    fn from(saved: SavedTable) -> Self {
+        Self::new(saved.name, saved.fields)
+    }
+}
+
+impl Table {
+    pub(crate) fn new(name: String, fields: Vec<Field>) -> Self {
+        let (mut often, mut seldom, mut text) = (0, 0, name.clone());
+        for (index, field) in fields.iter().enumerate().take(MAX_FIELDS) {
+            let group = if field.changes_often {
+                &mut often
+            } else {
+                &mut seldom
+            };
+            *group |= 1 << index;
+            let Field {
+                name,
+                codec,
+                changes_often,
+                rate,
+            } = field;
+            let rate = rate.map_or(-1, i32::from);
+            text += &format!("\n{name};{codec};{changes_often};{rate}");
+        }
+        let hash = xxh3_64(text.as_bytes()) as u32;
+        Self {
+            name,
+            fields,
+            hash,
+            often,
+            seldom,
+        }
+    }
+
+    /// The class's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The fields, in the order of their declaration.
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), SchemaError> {
+        if self.fields.len() > MAX_FIELDS {
+            return Err(SchemaError::TooManyFields(self.name.clone()));
+        }
+        match self.fields.iter().find(|field| !self.is_sound(field)) {
+            Some(field) => Err(SchemaError::BadField {
+                class: self.name.clone(),
+                field: field.name.clone(),
+            }),
+            None => Ok(()),
+        }
+    }
+
+    fn is_sound(&self, field: &Field) -> bool {
+        let has_slot = |field: &Field| matches!(field.codec, Codec::Slot(_));
+        let can_move_by =
+            |rate: u8| has_slot(field) && self.fields.get(usize::from(rate)).is_some_and(has_slot);
+        field.codec.is_valid() && field.rate.is_none_or(can_move_by)
+    }
+}

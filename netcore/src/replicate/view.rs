@@ -1,0 +1,337 @@
+//! One client's view of the world, as the server tracks it: which actors it has, what it has
+//! acknowledged of each, and which go in the next snapshot.
+
+use super::history::BASELINE_REACH;
+use super::record::Codes;
+use super::snapshot::{MOST_ENTRY_BITS, MOST_HEADER_BITS, SnapshotHeader, SnapshotWriter};
+use super::world::{Actor, Capture, Relevancy, World};
+use crate::id::ConnectionId;
+use crate::report::ChannelReport;
+use crate::time::{Micros, Tick};
+use crate::transport::budget::Budget;
+use crate::transport::bunch::{Content, FIRST_ACTOR_CHANNEL};
+use crate::transport::connection::SnapshotSource;
+use crate::transport::ledger::Carried;
+use crate::transport::packet::Encoder;
+
+/// An actor stays relevant up to this many times its distance.
+const RELEVANCY_HYSTERESIS: f32 = 1.1;
+/// Even an actor of no priority gets its turn.
+const LEAST_PRIORITY: f32 = 1e-3;
+/// What a packet is taken to cost before any actor is in it.
+const PACKET_OVERHEAD_BITS: i64 = 144;
+/// What a field is taken to cost until its actor has been sent once.
+const FIRST_GUESS_FIELD_BITS: usize = 16;
+
+/// A state that was sent. Once acknowledged, it is a baseline.
+#[derive(Clone, Debug)]
+pub(crate) struct SentState {
+    tick: Tick,
+    /// How many states had been sent on its channel before.
+    ordinal: u32,
+    codes: Codes,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Step {
+    #[default]
+    Pass,
+    Vouch,
+    Send,
+}
+
+#[derive(Clone, Debug, Default)]
+struct ActorChannel {
+    opened: Option<Tick>,
+    baseline: Option<SentState>,
+    states_sent: u32,
+    /// When it was last sent, and in how many bits.
+    last_sent: Option<(Tick, usize)>,
+    priority: f32,
+    step: Step,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+enum Progress {
+    #[default]
+    Idle,
+    Due,
+    Sending {
+        next_channel: usize,
+        index: u32,
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct View {
+    pub(crate) viewpoint: Option<[f32; 2]>,
+    channels: Vec<ActorChannel>,
+    progress: Progress,
+    /// Kept for its memory.
+    candidates: Vec<usize>,
+}
+
+impl View {
+    pub(crate) fn is_open(&self, channel: u16) -> bool {
+        self.channels
+            .get(usize::from(channel))
+            .is_some_and(|state| state.opened.is_some())
+    }
+
+    /// Opens or closes `channel` to suit its actor, and returns the bunch that says so.
+    pub(crate) fn review(
+        &mut self,
+        world: &World,
+        viewer: ConnectionId,
+        channel: u16,
+    ) -> Option<Content> {
+        let open = self.is_open(channel);
+        let relevant = world
+            .on_channel(channel)
+            .filter(|actor| self.sees(viewer, actor, open));
+        if open == relevant.is_some() {
+            return None;
+        }
+        let (index, tick) = (usize::from(channel), world.tick);
+        if self.channels.len() <= index {
+            self.channels.resize_with(index + 1, ActorChannel::default);
+        }
+        self.channels[index] = ActorChannel {
+            opened: relevant.map(|_| tick),
+            states_sent: self.channels[index].states_sent,
+            ..ActorChannel::default()
+        };
+        Some(
+            relevant.map_or(Content::Close { tick }, |actor| Content::Open {
+                tick,
+                actor: actor.id,
+                owned: actor.options.owner == Some(viewer),
+                state_age: tick.0 - actor.updated.0,
+                state: world.current_state(actor),
+            }),
+        )
+    }
+
+    fn sees(&self, viewer: ConnectionId, actor: &Actor, open: bool) -> bool {
+        match (actor.options.relevancy, actor.position, self.viewpoint) {
+            _ if actor.options.owner == Some(viewer) => true,
+            (Relevancy::OwnerOnly, ..) => false,
+            (Relevancy::Within(distance), Some([x, y]), Some([from_x, from_y])) => {
+                let reach = distance * if open { RELEVANCY_HYSTERESIS } else { 1.0 };
+                let (across, up) = (x - from_x, y - from_y);
+                across * across + up * up <= reach * reach
+            }
+            _ => true,
+        }
+    }
+
+    /// Whatever is left unsent of the snapshot before is given up.
+    pub(crate) fn snapshot_due(&mut self) {
+        self.progress = Progress::Due;
+    }
+
+    pub(crate) fn acknowledge(&mut self, channel: u16, sent: SentState) {
+        let state = &mut self.channels[usize::from(channel)];
+        let is_current = state.opened.is_some_and(|opened| opened <= sent.tick);
+        if is_current
+            && state
+                .baseline
+                .as_ref()
+                .is_none_or(|old| old.tick < sent.tick)
+        {
+            state.baseline = Some(sent);
+        }
+    }
+
+    /// Decides, once for each snapshot, what is said of each actor.
+    pub(crate) fn plan(&mut self, world: &World, budget: &mut Budget) {
+        let (Progress::Due, Some(capture)) = (self.progress, world.snapshot) else {
+            return;
+        };
+        self.candidates.clear();
+        for (index, (channel, actor)) in self.channels.iter_mut().zip(&world.actors).enumerate() {
+            channel.step = match actor {
+                Some(actor) => channel.wanted_step(actor, capture.tick, world.tick_hz),
+                None => Step::Pass,
+            };
+            if let (Step::Send, Some(actor)) = (channel.step, actor) {
+                channel.priority += actor.options.priority.max(LEAST_PRIORITY);
+                self.candidates.push(index);
+            }
+        }
+        let interval =
+            Micros::from_secs(capture.ticks_since_previous.into()) / world.tick_hz.into();
+        budget.save_up_for(interval);
+        if !budget.allows_snapshot() {
+            self.progress = Progress::Idle;
+            return;
+        }
+        if let Some(bits) = budget.available_bits() {
+            self.defer_beyond(world, bits - PACKET_OVERHEAD_BITS);
+        }
+        self.progress = Progress::Sending {
+            next_channel: FIRST_ACTOR_CHANNEL.into(),
+            index: 0,
+        };
+    }
+
+    /// Keeps the actors of most accumulated priority that fit. The first always goes, so that each
+    /// one's turn comes however large it is.
+    fn defer_beyond(&mut self, world: &World, mut bits: i64) {
+        let channels = &mut self.channels;
+        self.candidates.sort_unstable_by(|&a, &b| {
+            channels[b]
+                .priority
+                .total_cmp(&channels[a].priority)
+                .then(a.cmp(&b))
+        });
+        for (rank, &index) in self.candidates.iter().enumerate() {
+            let guess = || {
+                let class = world.actors[index].as_ref().map(|actor| actor.class);
+                class.map_or(0, |class| {
+                    world.schema.known(class).fields().len() * FIRST_GUESS_FIELD_BITS
+                })
+            };
+            let cost = channels[index]
+                .last_sent
+                .map_or_else(guess, |(_, bits)| bits) as i64;
+            if rank == 0 || cost <= bits {
+                bits -= cost;
+            } else {
+                channels[index].step = Step::Pass;
+            }
+        }
+    }
+
+    pub(crate) fn describe(&self, world: &World, report: &mut ChannelReport) {
+        if let Some(actor) = world
+            .on_channel(report.index)
+            .filter(|_| self.is_open(report.index))
+        {
+            let channel = &self.channels[usize::from(report.index)];
+            report.actor = Some(actor.id);
+            report.class = Some(actor.class);
+            report.priority = channel.priority;
+            report.dormant = actor.options.is_quiet();
+            report.baseline = channel.baseline.as_ref().map(|baseline| baseline.tick);
+        }
+    }
+}
+
+impl ActorChannel {
+    fn wanted_step(&self, actor: &Actor, tick: Tick, tick_hz: u32) -> Step {
+        let (Some(_), Some((_, unchanged_since))) = (self.opened, &actor.captured) else {
+            return Step::Pass;
+        };
+        if self
+            .baseline
+            .as_ref()
+            .is_some_and(|acked| acked.tick >= *unchanged_since)
+        {
+            return Step::Vouch;
+        }
+        match (actor.options.send_hz, self.last_sent) {
+            (Some(hz), Some((last, _))) if tick.since(last) as f32 * hz < tick_hz as f32 => {
+                Step::Pass
+            }
+            _ => Step::Send,
+        }
+    }
+
+    fn usable_baseline(&self, capture: &Capture) -> Option<(Tick, &[u32])> {
+        let baseline = self.baseline.as_ref()?;
+        let usable = capture.format.encoding.uses_baselines()
+            && baseline.tick >= capture.format_since
+            && self.states_sent.wrapping_sub(baseline.ordinal) < BASELINE_REACH;
+        usable.then_some((baseline.tick, &baseline.codes))
+    }
+
+    fn note_sent(&mut self, tick: Tick, codes: &[u32], bits: usize) -> SentState {
+        let ordinal = self.states_sent;
+        self.states_sent = ordinal.wrapping_add(1);
+        self.last_sent = Some((tick, bits));
+        self.priority = 0.0;
+        SentState {
+            tick,
+            ordinal,
+            codes: Codes::from_slice(codes),
+        }
+    }
+}
+
+/// A view with the world that it looks at: together they write a planned snapshot.
+pub(crate) struct ViewOf<'a>(pub(crate) &'a mut View, pub(crate) &'a World);
+
+impl SnapshotSource for ViewOf<'_> {
+    fn is_pending(&self) -> bool {
+        matches!(self.0.progress, Progress::Sending { .. })
+    }
+
+    fn write(&mut self, out: &mut Encoder, carried: &mut Vec<Carried>) -> Option<Tick> {
+        let Self(view, world) = self;
+        let (
+            Progress::Sending {
+                next_channel: mut next,
+                index,
+            },
+            Some(capture),
+        ) = (view.progress, world.snapshot)
+        else {
+            return None;
+        };
+        if !out.has_room(MOST_HEADER_BITS + MOST_ENTRY_BITS) {
+            return None;
+        }
+        let header = SnapshotHeader {
+            tick: capture.tick,
+            format: capture.format,
+            index,
+        };
+        out.bits.write_bool(true);
+        let mut writer = SnapshotWriter::begin(out, header, world.tick_hz);
+        writer.skip(out, next - usize::from(FIRST_ACTOR_CHANNEL), false);
+
+        let last_spoken = view
+            .channels
+            .iter()
+            .rposition(|channel| channel.step != Step::Pass);
+        let end = last_spoken.map_or(0, |last| last + 1);
+        while next < end && out.has_room(MOST_ENTRY_BITS) {
+            let step = view.channels[next].step;
+            let captured = world.actors[next]
+                .as_ref()
+                .and_then(|actor| actor.captured.as_ref());
+            let (Step::Send, Some((state, _))) = (step, captured) else {
+                let alike = |channel: &&ActorChannel| step != Step::Send && channel.step == step;
+                let count = 1 + view.channels[next + 1..end]
+                    .iter()
+                    .take_while(alike)
+                    .count();
+                writer.skip(out, count, step == Step::Vouch);
+                next += count;
+                continue;
+            };
+            if !out.has_room(MOST_ENTRY_BITS + state.most_bits()) {
+                break;
+            }
+            let (channel, start) = (&mut view.channels[next], out.bits.len_bits());
+            writer.state(out, &world.schema, state, channel.usable_baseline(&capture));
+            let sent = channel.note_sent(capture.tick, &state.codes, out.bits.len_bits() - start);
+            carried.push(Carried::State {
+                channel: next as u16,
+                sent,
+            });
+            next += 1;
+        }
+        writer.end(out, next >= end);
+        view.progress = if next < end {
+            Progress::Sending {
+                next_channel: next,
+                index: index + 1,
+            }
+        } else {
+            Progress::Idle
+        };
+        Some(capture.tick)
+    }
+}
