@@ -1,0 +1,271 @@
+//! Reads a scenario file.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use laglab_netcore::time::Micros;
+
+use super::syntax::Node;
+use super::{Action, FORMAT_VERSION, MAX_ACTIONS, MAX_FILE_BYTES, Scenario, ScenarioError};
+use crate::record::{ClientId, Control, Direction};
+use crate::settings::{Change, Key, Kind, Loader, Settings, Value, excerpt, folded, nearest};
+
+/// A month: longer than any recording, and short enough for its ticks to be counted.
+const MAX_ACTION_SECONDS: f64 = 30.0 * 86_400.0;
+const OWN_FIELDS: [&str; 6] = ["version", "name", "seed", "seconds", "actions", "per_client"];
+const VERBS: [&str; 10] = [
+    "play", "fire", "release", "kick", "drop_next", "lag_spike", "freeze", "leave", "join", "desync",
+];
+
+impl Scenario {
+    /// Reads a scenario file. `load` fetches the files that it names.
+    pub fn from_ron(bytes: &[u8], load: &mut Loader<'_>) -> Result<Self, ScenarioError> {
+        let text = decode(bytes)?;
+        let root = Node::root(&text);
+        let mut fields = Fields::of(root)?;
+        if let Some(node) = fields.take("version") {
+            check_version(node)?;
+        }
+        let [name, seed, seconds, actions] =
+            ["name", "seed", "seconds", "actions"].map(|name| fields.take(name));
+
+        let mut reader = Reader::new(load);
+        let changes = reader.changes(fields.rest)?;
+        let name = name.map(Node::word).transpose()?;
+        let mut scenario = Self::new(&name.unwrap_or_default(), Settings::default().with(&changes)?);
+        if let Some(node) = seed {
+            scenario.seed = node.parse("a whole number, 0 or more")?;
+        }
+        if let Some(node) = seconds {
+            let resized = scenario.with_seconds(node.parse("a number of seconds")?);
+            scenario = resized.map_err(|error| node.error(error))?;
+        }
+        if let Some(node) = actions {
+            reader.append_actions(&mut scenario, node)?;
+        }
+        Ok(scenario)
+    }
+
+    /// Adds a list that [`Self::actions_to_ron`] wrote, of actions after all those here.
+    pub(crate) fn extend_from_ron(
+        &mut self,
+        bytes: &[u8],
+        load: &mut Loader<'_>,
+    ) -> Result<(), ScenarioError> {
+        Reader::new(load).append_actions(self, Node::root(&decode(bytes)?))
+    }
+}
+
+fn decode(bytes: &[u8]) -> Result<String, ScenarioError> {
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(ScenarioError::TooLarge);
+    }
+    // The line end closes a comment on the last line.
+    Ok(encoding_rs::UTF_8.decode(bytes).0.trim_end().to_owned() + "\n")
+}
+
+fn check_version(node: Node<'_>) -> Result<(), ScenarioError> {
+    match node.parse("a whole number")? {
+        ..=FORMAT_VERSION => Ok(()),
+        version => Err(node.error(format!(
+            "this scenario needs a Laglab that reads format {version}; this one reads up to {FORMAT_VERSION}"
+        ))),
+    }
+}
+
+/// The fields of one pair of brackets that have yet to be used.
+struct Fields<'a> {
+    node: Node<'a>,
+    rest: Vec<(String, Node<'a>)>,
+}
+
+impl<'a> Fields<'a> {
+    fn of(node: Node<'a>) -> Result<Self, ScenarioError> {
+        let rest = node.fields()?;
+        let mut seen = BTreeSet::new();
+        for (name, value) in &rest {
+            if !seen.insert(folded(name)) {
+                return Err(value.error(format!("`{}` is given twice", excerpt(name))));
+            }
+        }
+        Ok(Self { node, rest })
+    }
+
+    fn take(&mut self, name: &str) -> Option<Node<'a>> {
+        let mut names = self.rest.iter().map(|(name, _)| name);
+        let index = names.position(|other| other.eq_ignore_ascii_case(name))?;
+        Some(self.rest.remove(index).1)
+    }
+
+    fn need(&mut self, name: &str) -> Result<Node<'a>, ScenarioError> {
+        let found = self.take(name);
+        found.ok_or_else(|| self.node.error(format!("this action needs `{name}`")))
+    }
+
+    fn client(&mut self) -> Result<ClientId, ScenarioError> {
+        let number = self.take("client").map(|node| node.parse("a client's number"));
+        Ok(number.transpose()?.map_or(ClientId::FIRST, ClientId))
+    }
+
+    fn ms(&mut self) -> Result<u32, ScenarioError> {
+        let node = self.need("ms")?;
+        let expected = "a number of milliseconds";
+        match node.parse::<f64>(expected)? {
+            ms @ 0.0.. => Ok(ms.round() as u32),
+            _ => Err(node.unexpected(expected)),
+        }
+    }
+
+    fn direction(&mut self) -> Result<Direction, ScenarioError> {
+        let Some(node) = self.take("direction") else {
+            return Ok(Direction::Down);
+        };
+        let word = folded(&node.word()?);
+        let found = Direction::BOTH.into_iter().find(|way| way.to_string() == word);
+        found.ok_or_else(|| node.unexpected("`up` or `down`"))
+    }
+
+    fn control(&mut self) -> Result<Control, ScenarioError> {
+        if let Some(node) = self.take("seek") {
+            return Ok(Control::seek(node.parse("a place in metres")?));
+        }
+        let (x, y): (f32, f32) = self.need("stick")?.deserialize()?;
+        let percent = |axis: f32| (axis.clamp(-1.0, 1.0) * f32::from(Control::FULL)).round() as i8;
+        Ok(Control::Stick { x: percent(x), y: percent(y) })
+    }
+
+    /// The action that `do` names, from the fields beside it.
+    fn action(&mut self, verb: Node<'_>) -> Result<Action, ScenarioError> {
+        let (word, client) = (verb.word()?, self.client()?);
+        Ok(match folded(&word).as_str() {
+            "play" => Action::Play { client, control: self.control()? },
+            "fire" => {
+                let target: (f32, f32) = self.need("target")?.deserialize()?;
+                Action::Fire { client, target: target.into() }
+            }
+            "release" => Action::Release { client },
+            "kick" => Action::Kick,
+            "dropnext" => Action::DropNext { client, direction: self.direction()? },
+            "lagspike" => Action::LagSpike { client, ms: self.ms()? },
+            "freeze" => Action::Freeze { client, ms: self.ms()? },
+            "leave" => Action::Leave { client },
+            "join" => Action::Join { client },
+            "desync" => Action::Desync { client },
+            _ => {
+                let (word, nearest) = (excerpt(&word), nearest(&word, VERBS).unwrap_or_default());
+                return Err(verb.error(format!("unknown action `{word}`; did you mean `{nearest}`?")));
+            }
+        })
+    }
+}
+
+struct Reader<'a, 'b> {
+    load: &'a mut Loader<'b>,
+    /// Keys and files by name, so that each is looked up once however often it is used.
+    keys: BTreeMap<String, Key>,
+    files: BTreeMap<String, Value>,
+}
+
+impl<'a, 'b> Reader<'a, 'b> {
+    fn new(load: &'a mut Loader<'b>) -> Self {
+        Self { load, keys: BTreeMap::new(), files: BTreeMap::new() }
+    }
+
+    /// The settings among `fields`, however they are nested.
+    fn changes(&mut self, fields: Vec<(String, Node<'_>)>) -> Result<Vec<Change>, ScenarioError> {
+        let mut changes: Vec<Change> = Vec::new();
+        let mut pending: Vec<_> = fields.into_iter().rev().collect();
+        while let Some((path, node)) = pending.pop() {
+            if node.is_group() {
+                let path = if folded(&path) == "perclient" { "clients" } else { &path };
+                let inner = node.fields()?.into_iter().rev();
+                pending.extend(inner.map(|(name, node)| (format!("{path}.{name}"), node)));
+                continue;
+            }
+            let key = self.key(path, node)?;
+            if changes.iter().any(|(other, _)| *other == key) {
+                return Err(node.error(format!("`{key}` is given twice")));
+            }
+            changes.push((key, self.value(key, node)?));
+        }
+        Ok(changes)
+    }
+
+    fn key(&mut self, path: String, node: Node<'_>) -> Result<Key, ScenarioError> {
+        if let Some(&key) = self.keys.get(&path) {
+            return Ok(key);
+        }
+        let key = path.parse().map_err(|error| {
+            let typo_of = |field: &&str| strsim::osa_distance(&excerpt(&path), field) == 1;
+            match OWN_FIELDS.into_iter().find(typo_of) {
+                Some(field) => node.error(format!("unknown field `{path}`; did you mean `{field}`?")),
+                None => node.error(error),
+            }
+        })?;
+        self.keys.insert(path, key);
+        Ok(key)
+    }
+
+    fn value(&mut self, key: Key, node: Node<'_>) -> Result<Value, ScenarioError> {
+        let word = node.word()?;
+        let is_file = matches!(key.declaration().kind, Kind::File);
+        if let Some(file) = self.files.get(&*word).filter(|_| is_file) {
+            return Ok(file.clone());
+        }
+        let value = key.parse(&word, self.load).map_err(|error| node.error(error))?;
+        if is_file {
+            self.files.insert(word.into_owned(), value.clone());
+        }
+        Ok(value)
+    }
+
+    fn append_actions(&mut self, scenario: &mut Scenario, list: Node<'_>) -> Result<(), ScenarioError> {
+        let items = list.items()?;
+        if items.len() > MAX_ACTIONS {
+            return Err(ScenarioError::TooManyActions);
+        }
+        let newest = scenario.timeline.range(..).next_back();
+        let earliest = newest.map_or(Micros::ZERO, |entry| entry.at);
+        let steps = items.into_iter().map(|node| self.step(node, earliest));
+        let mut steps = steps.collect::<Result<Vec<_>, _>>()?;
+        steps.sort_by_key(|step| step.at);
+        for Step { node, at, changes, action } in steps {
+            let sets = match changes.as_slice() {
+                [] => Ok(Vec::new()),
+                [(key, value)] => Ok(vec![Action::Set(*key, value.clone())]),
+                several => Action::from_changes(scenario.final_settings(), several),
+            };
+            for action in sets.map_err(|error| node.error(error))?.into_iter().chain(action) {
+                scenario.append(at, action).map_err(|error| node.error(error))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn step<'n>(&mut self, node: Node<'n>, earliest: Micros) -> Result<Step<'n>, ScenarioError> {
+        let mut fields = Fields::of(node)?;
+        let time = fields.need("at")?;
+        let expected = "a time in seconds from the start";
+        let seconds: f64 = time.parse(expected)?;
+        if !(earliest.as_secs_f64()..=MAX_ACTION_SECONDS).contains(&seconds) {
+            return Err(time.unexpected(expected));
+        }
+        let (set, verb) = (fields.take("set"), fields.take("do"));
+        let action = verb.map(|verb| fields.action(verb)).transpose()?;
+        if set.is_none() && verb.is_none() {
+            return Err(node.error("this action needs `set` or `do`"));
+        }
+        if let Some((name, value)) = fields.rest.first() {
+            return Err(value.error(format!("this action has no use for `{}`", excerpt(name))));
+        }
+        let changes = self.changes(set.map(Node::fields).transpose()?.unwrap_or_default())?;
+        Ok(Step { node, at: Micros::from_secs_f64(seconds), changes, action })
+    }
+}
+
+/// One item of a file's `actions`.
+struct Step<'a> {
+    node: Node<'a>,
+    at: Micros,
+    changes: Vec<Change>,
+    action: Option<Action>,
+}

@@ -1,0 +1,165 @@
+//! RON as people type it: values that remember their place in the file, with names bare or quoted.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
+
+use ron::value::RawValue;
+use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::ScenarioError;
+use crate::settings::excerpt;
+
+/// In the parser's own steps, of which a bracket takes about two.
+const MAX_NESTING: usize = 32;
+const FIELDS: &str = "fields in brackets, such as `(scene: jump)`";
+
+/// A value's text within a file.
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a> {
+    file: &'a str,
+    text: &'a str,
+}
+
+impl<'a> Node<'a> {
+    pub fn root(file: &'a str) -> Self {
+        Self { file, text: file }
+    }
+
+    /// An error at this value.
+    pub fn error(self, cause: impl fmt::Display) -> ScenarioError {
+        let (line, column) = self.place();
+        let cause = cause.to_string();
+        ScenarioError::At { line, column, cause }
+    }
+
+    /// Whether it is in round or curly brackets.
+    pub fn is_group(self) -> bool {
+        self.text.ends_with([')', '}'])
+    }
+
+    /// The names and values of `(a: 1)` or `{"a": 1}`.
+    pub fn fields(self) -> Result<Vec<(String, Self)>, ScenarioError> {
+        let Fields(fields) = self.deserialize()?;
+        // RON reads a bare word as it reads empty brackets.
+        if fields.is_empty() && !self.text.contains([')', '}']) {
+            return Err(self.unexpected(FIELDS));
+        }
+        let nodes = fields.into_iter();
+        Ok(nodes.map(|(Name(name), raw)| (name, self.child(raw))).collect())
+    }
+
+    /// The values of `[1, 2]`.
+    pub fn items(self) -> Result<Vec<Self>, ScenarioError> {
+        let items: Vec<&RawValue> = self.deserialize()?;
+        Ok(items.into_iter().map(|raw| self.child(raw)).collect())
+    }
+
+    /// A string's contents, or a bare word or number as it stands.
+    pub fn word(self) -> Result<Cow<'a, str>, ScenarioError> {
+        if self.text.contains('"') && !self.is_group() {
+            self.deserialize().map(Cow::Owned)
+        } else {
+            Ok(Cow::Borrowed(self.text))
+        }
+    }
+
+    /// The word as a `T`, or an error saying that `expected` belongs here.
+    pub fn parse<T: FromStr>(self, expected: &str) -> Result<T, ScenarioError> {
+        let parsed = self.word()?.replace('_', "").to_lowercase().parse();
+        parsed.map_err(|_| self.unexpected(expected))
+    }
+
+    pub fn unexpected(self, expected: &str) -> ScenarioError {
+        self.error(format!("expected {expected}, not `{}`", excerpt(self.text)))
+    }
+
+    pub fn deserialize<T: Deserialize<'a>>(self) -> Result<T, ScenarioError> {
+        let options = ron::Options::default().with_recursion_limit(MAX_NESTING);
+        options.from_str(self.text).map_err(|error| {
+            let ((line, column), inner) = (self.place(), error.span.end);
+            let cause = match error.code {
+                ron::Error::ExceededRecursionLimit => "brackets are nested too deeply".to_owned(),
+                ron::Error::Eof => "the file ends too soon".to_owned(),
+                code => code.to_string(),
+            };
+            ScenarioError::At {
+                line: line + inner.line - 1,
+                column: inner.col + if inner.line == 1 { column - 1 } else { 0 },
+                cause,
+            }
+        })
+    }
+
+    fn child(self, raw: &'a RawValue) -> Self {
+        // Trimming comments parses the value again, which most values can do without.
+        let raw = if raw.get_ron().contains('/') { raw.trim() } else { raw };
+        Self { text: raw.get_ron().trim(), ..self }
+    }
+
+    fn place(self) -> (usize, usize) {
+        let before = &self.file[..self.text.as_ptr().addr() - self.file.as_ptr().addr()];
+        let line_start = before.rfind('\n').map_or(0, |end| end + 1);
+        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+    }
+}
+
+struct Fields<'a>(Vec<(Name, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Fields<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Fields(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Fields<'de> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(FIELDS)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(field) = map.next_entry()? {
+            self.0.push(field);
+        }
+        Ok(self)
+    }
+
+    /// RON reads brackets with only space or comments between them as an empty tuple.
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
+        match items.next_element::<de::IgnoredAny>()? {
+            None => Ok(self),
+            Some(_) => Err(de::Error::custom("expected `name: value`")),
+        }
+    }
+
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+}
+
+/// A field's name, or a client's number in its place.
+struct Name(String);
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Name(String::new()))
+    }
+}
+
+impl Visitor<'_> for Name {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a name in quotes or a client's number")
+    }
+
+    fn visit_str<E>(self, name: &str) -> Result<Self, E> {
+        Ok(Self(name.to_owned()))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Self, E> {
+        Ok(Self(number.to_string()))
+    }
+}

@@ -1,0 +1,106 @@
+//! The typed values of each family of keys.
+
+use laglab_netcore::interpolate::Curve;
+use laglab_netcore::link::LinkConfig;
+use laglab_netcore::time::Micros;
+use laglab_netcore::{Encoding, Transport};
+
+use super::Attachment;
+use crate::choices::{CorrectionMethod, HealthOwner, Mode, Weapon};
+use crate::import::TraceOptions;
+
+/// The `server.*` settings.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ServerSettings {
+    /// Rewind targets to what the shooter saw.
+    pub lag_compensation: bool,
+    /// The send budget of each connection, or zero for none.
+    pub budget_kbps: f64,
+    /// A synthetic talker competes for that budget.
+    pub voice: bool,
+    /// How far a client is told about, or zero for everything.
+    pub relevancy_m: f32,
+    /// The most often that one body is sent, or zero for every snapshot.
+    pub send_hz: f32,
+}
+
+/// The `wire.*` settings.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct WireSettings {
+    /// How state is coded.
+    pub encoding: Encoding,
+    /// The server rounds its own state to wire precision.
+    pub quantize_server: bool,
+    /// Datagrams, or one ordered stream.
+    pub transport: Transport,
+    /// The first packet's number.
+    pub start_sequence: u16,
+    /// Bits after a position's binary point.
+    pub position_bits: u8,
+    /// Bits after a velocity's binary point.
+    pub velocity_bits: u8,
+    /// Bits for a whole turn.
+    pub angle_bits: u8,
+}
+
+/// The `lockstep.*` settings.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct LockstepSettings {
+    /// How far ahead inputs are scheduled.
+    pub input_delay: Micros,
+}
+
+/// The `arena.*` settings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ArenaSettings {
+    /// What the players fire.
+    pub weapon: Weapon,
+    /// Who keeps health.
+    pub health: HealthOwner,
+}
+
+/// One client's `client.*` settings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClientSettings {
+    /// How it hides latency.
+    pub mode: Mode,
+    /// How far the shown time trails the snapshots' usual arrival.
+    pub interp: Micros,
+    /// That delay grows with measured jitter and loss.
+    pub adaptive_interp: bool,
+    /// The curve drawn through snapshots.
+    pub curve: Curve,
+    /// How long to extrapolate when starved.
+    pub extrapolate: Micros,
+    /// How a correction is shown.
+    pub correction: CorrectionMethod,
+    /// How long that takes.
+    pub correction_time: Micros,
+    /// Errors above this are not smoothed.
+    pub snap_distance_m: f32,
+    /// Show a predicted block hit at once.
+    pub predict_events: bool,
+    /// Under `reconcile`, apply the player's own input at once.
+    pub predict: bool,
+    /// Under `reconcile`, replay unacknowledged inputs after a snapshot.
+    pub reconcile: bool,
+    /// Step the physics by frame time, which is a mistake.
+    pub step_by_frame: bool,
+    /// The error in its clock's rate.
+    pub drift_ppm: f64,
+    /// The error in its clock's setting.
+    pub clock_offset: Micros,
+}
+
+/// One direction's `link.*` settings, before the latency log is parsed.
+#[derive(Default)]
+pub(super) struct LinkSettings {
+    pub(super) config: LinkConfig,
+    pub(super) trace: Option<Attachment>,
+    pub(super) trace_options: TraceOptions,
+}

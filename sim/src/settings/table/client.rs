@@ -1,0 +1,103 @@
+//! The settings of a client.
+
+use laglab_netcore::interpolate::Curve;
+
+use super::setting;
+use crate::choices::{CorrectionMethod, Mode, Scene};
+use crate::record::ClientId;
+use crate::settings::declaration::Target::{Client, Preset, Session};
+use crate::settings::{ClientPreset, Declaration, Settings, preset};
+
+fn interpolates(settings: &Settings, client: ClientId) -> bool {
+    matches!(settings.client(client).mode, Mode::Interpolate | Mode::Reconcile)
+}
+
+fn predicts(settings: &Settings, client: ClientId) -> bool {
+    matches!(settings.client(client).mode, Mode::FastForward | Mode::Reconcile)
+}
+
+fn smooths(settings: &Settings, client: ClientId) -> bool {
+    predicts(settings, client) && settings.client(client).correction != CorrectionMethod::Snap
+}
+
+fn reconciles(settings: &Settings, client: ClientId) -> bool {
+    settings.client(client).mode == Mode::Reconcile
+}
+
+#[rustfmt::skip]
+pub(super) fn rows() -> Vec<Declaration> {
+    vec![
+        setting("client.mode", "Mode", Client(|c, v| v.choose(&mut c.mode)))
+            .choice(Mode::FastForward).basic()
+            .help("What the client shows: the newest snapshot (raw), the past (interpolate), a guess at the present \
+                   (fast_forward), its own inputs at once (reconcile), or only ticks whose inputs have all arrived \
+                   (lockstep). Switching to or from lockstep restarts.")
+            .engines("Source: cl_interpolate, cl_predict. Unreal: simulated and autonomous proxies. \
+                      Unity: interpolated and predicted ghosts."),
+        setting("client.interp_ms", "Interpolation delay", Client(|c, v| c.interp = v.millis()))
+            .number([0.0, 2000.0], "ms", 100.0).basic().when(interpolates)
+            .help("How far the shown time trails the snapshots' usual arrival, so not counting the link's delay.")
+            .engines("Source: cl_interp. Unity: InterpolationTimeMS."),
+        setting("client.extrapolate_ms", "Extrapolation limit", Client(|c, v| c.extrapolate = v.millis()))
+            .number([0.0, 2000.0], "ms", 0.0).basic().when(interpolates)
+            .help("How long bodies keep moving when no snapshot has come. At 0, they hold still.")
+            .engines("Source: cl_extrapolate_amount. Unity: MaxExtrapolationTimeSimTicks."),
+        setting("client.correction", "Correction", Client(|c, v| v.choose(&mut c.correction)))
+            .choice(CorrectionMethod::Lerp).basic().when(predicts)
+            .help("How the shown pose reaches a corrected prediction: at once, along a ramp, or along a curve \
+                   that keeps its velocity too.")
+            .engines("Source: cl_smooth. Unreal: NetworkSmoothingMode. Unity: prediction smoothing."),
+        setting("client.correction_ms", "Correction time", Client(|c, v| c.correction_time = v.millis()))
+            .number([0.0, 2000.0], "ms", 100.0).basic().when(smooths)
+            .help("How long an error takes to fade.")
+            .engines("Source: cl_smoothtime. Unreal: NetworkSimulatedSmoothLocationTime."),
+        setting("client.predict_events", "Predict block hits", Client(|c, v| c.predict_events = v.is_on()))
+            .switch(false).basic().when(|s, c| predicts(s, c) && s.scene == Scene::Breakout)
+            .help("A block vanishes when the predicted ball hits it, and comes back if the server disagrees."),
+        setting("lockstep.input_delay_ms", "Input delay", Session(|s, v| s.lockstep.input_delay = v.millis()))
+            .number([0.0, 2500.0], "ms", 150.0).basic().when(|s, _| s.is_lockstep())
+            .help("How far ahead inputs are scheduled. Below the round trip, the game has to wait for them."),
+        setting("client.preset", "Behave like", Preset(preset::client_values))
+            .preset::<ClientPreset>().when(|s, c| interpolates(s, c) || predicts(s, c))
+            .help("Sets interpolation, extrapolation and smoothing to an engine's defaults at the current rates. \
+                   It leaves the mode alone."),
+        setting("client.curve", "Curve", Client(|c, v| v.choose(&mut c.curve)))
+            .choice(Curve::Hermite).when(interpolates)
+            .help("The path between snapshots: straight, a cubic shaped by the sample before, or a cubic shaped \
+                   by the velocities sent.")
+            .engines("Source: Hermite, unless INTERPOLATE_LINEAR_ONLY."),
+        setting("client.adaptive_interp", "Adaptive delay", Client(|c, v| c.adaptive_interp = v.is_on()))
+            .switch(false).when(interpolates)
+            .help("The interpolation delay follows how unevenly snapshots arrive.")
+            .engines("Unity: InterpolationDelayJitterScale. Mirror: dynamicAdjustment."),
+        setting("client.snap_distance_m", "Snap distance", Client(|c, v| c.snap_distance_m = v.number() as f32))
+            .number([0.0, 1000.0], "m", 10.0).when(smooths)
+            .help("An error larger than this is not smoothed.")
+            .engines("Unreal: NetworkNoSmoothUpdateDistance."),
+        setting("client.predict", "Prediction", Client(|c, v| c.predict = v.is_on()))
+            .switch(true).when(reconciles)
+            .help("The player's own input takes effect at once, without waiting for the server.")
+            .engines("Source: cl_predict. Unreal: autonomous proxy. Unity: owner-predicted ghost."),
+        setting("client.reconcile", "Reconciliation", Client(|c, v| c.reconcile = v.is_on()))
+            .switch(true).when(reconciles)
+            .help("After a snapshot, inputs that the server has not yet used are played again. Without it, each \
+                   snapshot drags the player back.")
+            .engines("Unreal: replaying saved moves. Unity: rollback."),
+        setting("client.step_by_frame", "Step by frame time", Client(|c, v| c.step_by_frame = v.is_on()))
+            .switch(false).when(predicts)
+            .help("The classic mistake: the client steps its physics by each frame's length, not by the server's \
+                   fixed step.")
+            .engines("Unity: physics in Update, not FixedUpdate."),
+        setting("display_hz", "Frame rate", Session(|s, v| s.display_hz = v.number()))
+            .number([10.0, 240.0], "Hz", 60.0)
+            .help("How often the clients draw.")
+            .engines("Source: fps_max. Unreal: t.MaxFPS. Unity: Application.targetFrameRate."),
+        setting("client.drift_ppm", "Clock drift", Client(|c, v| c.drift_ppm = v.number()))
+            .number([-20_000.0, 20_000.0], "ppm", 0.0)
+            .help("How much faster the client's clock runs than the server's, in parts per million."),
+        setting("client.clock_offset_ms", "Clock offset", Client(|c, v| c.clock_offset = v.millis()))
+            .number([-60_000.0, 60_000.0], "ms", 0.0)
+            .help("How far ahead the client's clock is set. It ruins a delay read from one-way timestamps, but \
+                   not an echo."),
+    ]
+}
