@@ -65,6 +65,7 @@
 
 pub mod bits;
 mod client;
+pub mod clock_sync;
 #[doc(hidden)]
 pub mod derive_support;
 mod dissect;

@@ -3,7 +3,21 @@
 //! Time is virtual and all randomness is seeded, so a scenario always gives the same frames.
 
 pub mod choices;
+mod client;
+pub mod correction;
+mod explain;
+mod game;
 pub mod import;
 pub mod metrics;
+mod physics;
+mod protocol;
 pub mod record;
+pub mod scenario;
+mod server;
+mod session;
+pub mod settings;
+mod ticks;
 pub mod tuning;
+
+pub use crate::protocol::schema;
+pub use crate::session::{Datagram, NetworkedError, Role, Session};

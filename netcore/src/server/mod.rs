@@ -278,6 +278,16 @@ impl Server {
         self.change_options(actor, |options| options.send_hz = send_hz);
     }
 
+    /// Changes [`SpawnOptions::relevancy`], and opens or closes the actor's channels to match.
+    pub fn set_relevancy(&mut self, actor: ActorId, relevancy: Relevancy) {
+        self.change_options(actor, |options| options.relevancy = relevancy);
+        if let Some((channel, _)) = self.world.find(actor) {
+            self.peers
+                .iter_mut()
+                .for_each(|peer| peer.review(&self.world, channel));
+        }
+    }
+
     /// Changes [`SpawnOptions::priority`].
     pub fn set_priority(&mut self, actor: ActorId, priority: f32) {
         self.change_options(actor, |options| options.priority = priority);

@@ -77,7 +77,10 @@ pub enum Action {
 impl Action {
     /// Whether it is a player's input, and not an experimenter's.
     pub fn is_input(&self) -> bool {
-        matches!(self, Self::Play { .. } | Self::Fire { .. } | Self::Release { .. })
+        matches!(
+            self,
+            Self::Play { .. } | Self::Fire { .. } | Self::Release { .. }
+        )
     }
 
     /// The client that it is done to, or by.
@@ -109,12 +112,15 @@ impl Action {
         named.sort_by_key(|(_, value)| value.file().is_some());
         if !presets.is_empty() {
             let without = settings.with(&named)?;
-            let covered = after.own_values().filter(|(key, value)| {
-                !without.is_set(*key) || without.get(*key) != **value
-            });
+            let covered = after
+                .own_values()
+                .filter(|(key, value)| !without.is_set(*key) || without.get(*key) != **value);
             named.extend(covered.map(|(key, value)| (key, value.clone())));
         }
-        Ok(named.into_iter().map(|(key, value)| Self::Set(key, value)).collect())
+        Ok(named
+            .into_iter()
+            .map(|(key, value)| Self::Set(key, value))
+            .collect())
     }
 
     /// Says why no session under `settings` can do this.

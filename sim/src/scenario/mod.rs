@@ -60,7 +60,9 @@ pub enum ScenarioError {
     #[error("{0}")]
     Action(&'static str),
     /// There are too many actions.
-    #[error("a scenario holds at most {MAX_ACTIONS} actions, {MAX_EDITS} of them changes of settings")]
+    #[error(
+        "a scenario holds at most {MAX_ACTIONS} actions, {MAX_EDITS} of them changes of settings"
+    )]
     TooManyActions,
     /// The file is too large.
     #[error("a scenario file can be at most {} MB", MAX_FILE_BYTES >> 20)]
@@ -112,7 +114,8 @@ impl Scenario {
 
     /// The last tick of such a run.
     pub fn last_tick(&self) -> Tick {
-        self.tick_rate().tick_at(Micros::from_secs_f64(self.seconds))
+        self.tick_rate()
+            .tick_at(Micros::from_secs_f64(self.seconds))
     }
 
     /// The tick rate, which never changes during a session.
@@ -156,18 +159,27 @@ impl Scenario {
 
     /// The same under another name.
     pub fn with_name(&self, name: &str) -> Self {
-        Self { name: name.into(), ..self.clone() }
+        Self {
+            name: name.into(),
+            ..self.clone()
+        }
     }
 
     /// The same with another seed.
     pub fn with_seed(&self, seed: u64) -> Self {
-        Self { seed, ..self.clone() }
+        Self {
+            seed,
+            ..self.clone()
+        }
     }
 
     /// The same with another length.
     pub fn with_seconds(&self, seconds: f64) -> Result<Self, ScenarioError> {
         if seconds > 0.0 && seconds <= MAX_SECONDS {
-            Ok(Self { seconds, ..self.clone() })
+            Ok(Self {
+                seconds,
+                ..self.clone()
+            })
         } else {
             Err(ScenarioError::Seconds(seconds))
         }
@@ -259,7 +271,12 @@ impl Scenario {
             self.edits += 1;
         }
         let tick = self.tick_rate().tick_from(at);
-        self.timeline.push(Entry { at, tick, action, settings });
+        self.timeline.push(Entry {
+            at,
+            tick,
+            action,
+            settings,
+        });
         Ok(())
     }
 }

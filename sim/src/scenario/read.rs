@@ -11,9 +11,25 @@ use crate::settings::{Change, Key, Kind, Loader, Settings, Value, excerpt, folde
 
 /// A month: longer than any recording, and short enough for its ticks to be counted.
 const MAX_ACTION_SECONDS: f64 = 30.0 * 86_400.0;
-const OWN_FIELDS: [&str; 6] = ["version", "name", "seed", "seconds", "actions", "per_client"];
+const OWN_FIELDS: [&str; 6] = [
+    "version",
+    "name",
+    "seed",
+    "seconds",
+    "actions",
+    "per_client",
+];
 const VERBS: [&str; 10] = [
-    "play", "fire", "release", "kick", "drop_next", "lag_spike", "freeze", "leave", "join", "desync",
+    "play",
+    "fire",
+    "release",
+    "kick",
+    "drop_next",
+    "lag_spike",
+    "freeze",
+    "leave",
+    "join",
+    "desync",
 ];
 
 impl Scenario {
@@ -31,7 +47,10 @@ impl Scenario {
         let mut reader = Reader::new(load);
         let changes = reader.changes(fields.rest)?;
         let name = name.map(Node::word).transpose()?;
-        let mut scenario = Self::new(&name.unwrap_or_default(), Settings::default().with(&changes)?);
+        let mut scenario = Self::new(
+            &name.unwrap_or_default(),
+            Settings::default().with(&changes)?,
+        );
         if let Some(node) = seed {
             scenario.seed = node.parse("a whole number, 0 or more")?;
         }
@@ -102,7 +121,9 @@ impl<'a> Fields<'a> {
     }
 
     fn client(&mut self) -> Result<ClientId, ScenarioError> {
-        let number = self.take("client").map(|node| node.parse("a client's number"));
+        let number = self
+            .take("client")
+            .map(|node| node.parse("a client's number"));
         Ok(number.transpose()?.map_or(ClientId::FIRST, ClientId))
     }
 
@@ -120,7 +141,9 @@ impl<'a> Fields<'a> {
             return Ok(Direction::Down);
         };
         let word = folded(&node.word()?);
-        let found = Direction::BOTH.into_iter().find(|way| way.to_string() == word);
+        let found = Direction::BOTH
+            .into_iter()
+            .find(|way| way.to_string() == word);
         found.ok_or_else(|| node.unexpected("`up` or `down`"))
     }
 
@@ -130,29 +153,49 @@ impl<'a> Fields<'a> {
         }
         let (x, y): (f32, f32) = self.need("stick")?.deserialize()?;
         let percent = |axis: f32| (axis.clamp(-1.0, 1.0) * f32::from(Control::FULL)).round() as i8;
-        Ok(Control::Stick { x: percent(x), y: percent(y) })
+        Ok(Control::Stick {
+            x: percent(x),
+            y: percent(y),
+        })
     }
 
     /// The action that `do` names, from the fields beside it.
     fn action(&mut self, verb: Node<'_>) -> Result<Action, ScenarioError> {
         let (word, client) = (verb.word()?, self.client()?);
         Ok(match folded(&word).as_str() {
-            "play" => Action::Play { client, control: self.control()? },
+            "play" => Action::Play {
+                client,
+                control: self.control()?,
+            },
             "fire" => {
                 let target: (f32, f32) = self.need("target")?.deserialize()?;
-                Action::Fire { client, target: target.into() }
+                Action::Fire {
+                    client,
+                    target: target.into(),
+                }
             }
             "release" => Action::Release { client },
             "kick" => Action::Kick,
-            "dropnext" => Action::DropNext { client, direction: self.direction()? },
-            "lagspike" => Action::LagSpike { client, ms: self.ms()? },
-            "freeze" => Action::Freeze { client, ms: self.ms()? },
+            "dropnext" => Action::DropNext {
+                client,
+                direction: self.direction()?,
+            },
+            "lagspike" => Action::LagSpike {
+                client,
+                ms: self.ms()?,
+            },
+            "freeze" => Action::Freeze {
+                client,
+                ms: self.ms()?,
+            },
             "leave" => Action::Leave { client },
             "join" => Action::Join { client },
             "desync" => Action::Desync { client },
             _ => {
                 let (word, nearest) = (excerpt(&word), nearest(&word, VERBS).unwrap_or_default());
-                return Err(verb.error(format!("unknown action `{word}`; did you mean `{nearest}`?")));
+                return Err(verb.error(format!(
+                    "unknown action `{word}`; did you mean `{nearest}`?"
+                )));
             }
         })
     }
@@ -167,7 +210,11 @@ struct Reader<'a, 'b> {
 
 impl<'a, 'b> Reader<'a, 'b> {
     fn new(load: &'a mut Loader<'b>) -> Self {
-        Self { load, keys: BTreeMap::new(), files: BTreeMap::new() }
+        Self {
+            load,
+            keys: BTreeMap::new(),
+            files: BTreeMap::new(),
+        }
     }
 
     /// The settings among `fields`, however they are nested.
@@ -176,7 +223,11 @@ impl<'a, 'b> Reader<'a, 'b> {
         let mut pending: Vec<_> = fields.into_iter().rev().collect();
         while let Some((path, node)) = pending.pop() {
             if node.is_group() {
-                let path = if folded(&path) == "perclient" { "clients" } else { &path };
+                let path = if folded(&path) == "perclient" {
+                    "clients"
+                } else {
+                    &path
+                };
                 let inner = node.fields()?.into_iter().rev();
                 pending.extend(inner.map(|(name, node)| (format!("{path}.{name}"), node)));
                 continue;
@@ -197,7 +248,9 @@ impl<'a, 'b> Reader<'a, 'b> {
         let key = path.parse().map_err(|error| {
             let typo_of = |field: &&str| strsim::osa_distance(&excerpt(&path), field) == 1;
             match OWN_FIELDS.into_iter().find(typo_of) {
-                Some(field) => node.error(format!("unknown field `{path}`; did you mean `{field}`?")),
+                Some(field) => {
+                    node.error(format!("unknown field `{path}`; did you mean `{field}`?"))
+                }
                 None => node.error(error),
             }
         })?;
@@ -211,14 +264,20 @@ impl<'a, 'b> Reader<'a, 'b> {
         if let Some(file) = self.files.get(&*word).filter(|_| is_file) {
             return Ok(file.clone());
         }
-        let value = key.parse(&word, self.load).map_err(|error| node.error(error))?;
+        let value = key
+            .parse(&word, self.load)
+            .map_err(|error| node.error(error))?;
         if is_file {
             self.files.insert(word.into_owned(), value.clone());
         }
         Ok(value)
     }
 
-    fn append_actions(&mut self, scenario: &mut Scenario, list: Node<'_>) -> Result<(), ScenarioError> {
+    fn append_actions(
+        &mut self,
+        scenario: &mut Scenario,
+        list: Node<'_>,
+    ) -> Result<(), ScenarioError> {
         let items = list.items()?;
         if items.len() > MAX_ACTIONS {
             return Err(ScenarioError::TooManyActions);
@@ -228,14 +287,26 @@ impl<'a, 'b> Reader<'a, 'b> {
         let steps = items.into_iter().map(|node| self.step(node, earliest));
         let mut steps = steps.collect::<Result<Vec<_>, _>>()?;
         steps.sort_by_key(|step| step.at);
-        for Step { node, at, changes, action } in steps {
+        for Step {
+            node,
+            at,
+            changes,
+            action,
+        } in steps
+        {
             let sets = match changes.as_slice() {
                 [] => Ok(Vec::new()),
                 [(key, value)] => Ok(vec![Action::Set(*key, value.clone())]),
                 several => Action::from_changes(scenario.final_settings(), several),
             };
-            for action in sets.map_err(|error| node.error(error))?.into_iter().chain(action) {
-                scenario.append(at, action).map_err(|error| node.error(error))?;
+            for action in sets
+                .map_err(|error| node.error(error))?
+                .into_iter()
+                .chain(action)
+            {
+                scenario
+                    .append(at, action)
+                    .map_err(|error| node.error(error))?;
             }
         }
         Ok(())
@@ -258,7 +329,12 @@ impl<'a, 'b> Reader<'a, 'b> {
             return Err(value.error(format!("this action has no use for `{}`", excerpt(name))));
         }
         let changes = self.changes(set.map(Node::fields).transpose()?.unwrap_or_default())?;
-        Ok(Step { node, at: Micros::from_secs_f64(seconds), changes, action })
+        Ok(Step {
+            node,
+            at: Micros::from_secs_f64(seconds),
+            changes,
+            action,
+        })
     }
 }
 

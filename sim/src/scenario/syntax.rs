@@ -30,7 +30,11 @@ impl<'a> Node<'a> {
     pub fn error(self, cause: impl fmt::Display) -> ScenarioError {
         let (line, column) = self.place();
         let cause = cause.to_string();
-        ScenarioError::At { line, column, cause }
+        ScenarioError::At {
+            line,
+            column,
+            cause,
+        }
     }
 
     /// Whether it is in round or curly brackets.
@@ -46,7 +50,9 @@ impl<'a> Node<'a> {
             return Err(self.unexpected(FIELDS));
         }
         let nodes = fields.into_iter();
-        Ok(nodes.map(|(Name(name), raw)| (name, self.child(raw))).collect())
+        Ok(nodes
+            .map(|(Name(name), raw)| (name, self.child(raw)))
+            .collect())
     }
 
     /// The values of `[1, 2]`.
@@ -93,14 +99,24 @@ impl<'a> Node<'a> {
 
     fn child(self, raw: &'a RawValue) -> Self {
         // Trimming comments parses the value again, which most values can do without.
-        let raw = if raw.get_ron().contains('/') { raw.trim() } else { raw };
-        Self { text: raw.get_ron().trim(), ..self }
+        let raw = if raw.get_ron().contains('/') {
+            raw.trim()
+        } else {
+            raw
+        };
+        Self {
+            text: raw.get_ron().trim(),
+            ..self
+        }
     }
 
     fn place(self) -> (usize, usize) {
         let before = &self.file[..self.text.as_ptr().addr() - self.file.as_ptr().addr()];
         let line_start = before.rfind('\n').map_or(0, |end| end + 1);
-        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+        (
+            before.matches('\n').count() + 1,
+            before[line_start..].chars().count() + 1,
+        )
     }
 }
 

@@ -21,7 +21,10 @@ fn set(text: &str) -> Action {
 }
 
 fn mode_at(scenario: &Scenario, tick: u32) -> Mode {
-    scenario.settings_at(Tick(tick)).client(ClientId::FIRST).mode
+    scenario
+        .settings_at(Tick(tick))
+        .client(ClientId::FIRST)
+        .mode
 }
 
 #[test]
@@ -44,28 +47,55 @@ fn the_same_scenario_can_be_typed_in_many_ways() {
 fn mistakes_are_placed_by_line_and_column() {
     for (text, place, cause) in [
         ("(\n  scene: jump\n  seed: 2)", "line 3, column 3", "comma"),
-        ("(\n link: (\n  dealy_ms: 5))", "line 3, column 13", "`link.delay_ms`"),
+        (
+            "(\n link: (\n  dealy_ms: 5))",
+            "line 3, column 13",
+            "`link.delay_ms`",
+        ),
         ("(client: (mode: rwa))", "line 1, column 17", "`raw`"),
         ("(secnds: 5)", "line 1, column 10", "`seconds`"),
         ("(seconds: -1)", "line 1, column 11", "above 0"),
         ("(seed: 1, seed: 2)", "line 1, column 17", "twice"),
         ("(version: 7, future: 1)", "line 1, column 11", "format 7"),
-        ("(actions: [\n(at: 1, do: kik)])", "line 2, column 13", "`kick`"),
-        ("(actions: [\n(at: 1, do: freeze)])", "line 2, column 1", "`ms`"),
-        ("(actions: [(at: 1, set: (scene: pile))])", "line 1, column 12", "restart"),
-        ("(actions: [(at: 1, do: join, client: 17)])", "line 1, column 12", "1 to 16"),
+        (
+            "(actions: [\n(at: 1, do: kik)])",
+            "line 2, column 13",
+            "`kick`",
+        ),
+        (
+            "(actions: [\n(at: 1, do: freeze)])",
+            "line 2, column 1",
+            "`ms`",
+        ),
+        (
+            "(actions: [(at: 1, set: (scene: pile))])",
+            "line 1, column 12",
+            "restart",
+        ),
+        (
+            "(actions: [(at: 1, do: join, client: 17)])",
+            "line 1, column 12",
+            "1 to 16",
+        ),
         ("hello", "line 1, column 1", "brackets"),
         (&"(a: ".repeat(10_000), "line 1", "nested too deeply"),
     ] {
         let message = read(text).unwrap_err().to_string();
-        assert!(message.starts_with(place) && message.contains(cause), "{message}");
+        assert!(
+            message.starts_with(place) && message.contains(cause),
+            "{message}"
+        );
     }
 }
 
 #[test]
 fn actions_keep_their_times_under_another_tick_rate() {
-    let scenario = read("(actions: [(at: 7, set: (client: (mode: raw))), (at: 1, do: kick)])").unwrap();
-    assert_eq!([419, 420].map(|tick| mode_at(&scenario, tick)), [Mode::FastForward, Mode::Raw]);
+    let scenario =
+        read("(actions: [(at: 7, set: (client: (mode: raw))), (at: 1, do: kick)])").unwrap();
+    assert_eq!(
+        [419, 420].map(|tick| mode_at(&scenario, tick)),
+        [Mode::FastForward, Mode::Raw]
+    );
     let slower = scenario.with_sets(&["tick_hz=30"]).unwrap();
     let ticks: Vec<_> = slower.actions(..).map(|(tick, _)| tick.0).collect();
     assert_eq!(ticks, [30, 210]);
@@ -76,10 +106,17 @@ fn a_change_inserted_early_carries_through_later_ones() {
     let mut scenario = Scenario::from_sets(&[]).unwrap();
     scenario.insert(Tick(100), set("link.delay_ms=9")).unwrap();
     scenario.insert(Tick(50), set("client.mode=raw")).unwrap();
-    assert_eq!([49, 50, 101].map(|tick| mode_at(&scenario, tick)), [Mode::FastForward, Mode::Raw, Mode::Raw]);
+    assert_eq!(
+        [49, 50, 101].map(|tick| mode_at(&scenario, tick)),
+        [Mode::FastForward, Mode::Raw, Mode::Raw]
+    );
 
     let before = scenario.clone();
-    assert!(scenario.insert(Tick(60), set("client.mode=lockstep")).is_err());
+    assert!(
+        scenario
+            .insert(Tick(60), set("client.mode=lockstep"))
+            .is_err()
+    );
     assert_eq!(scenario, before);
 }
 
@@ -87,29 +124,57 @@ fn a_change_inserted_early_carries_through_later_ones() {
 fn a_timed_preset_yields_to_the_keys_beside_it() {
     let text = "(actions: [(at: 1, set: (link: (delay_ms: 5, preset: \"3g\")))])";
     let scenario = read(text).unwrap();
-    let link = scenario.settings_at(Tick(60)).link(ClientId::FIRST, Direction::Up);
-    assert_eq!((link.delay, link.jitter), (Micros::from_millis(5), Micros::from_millis(30)));
+    let link = scenario
+        .settings_at(Tick(60))
+        .link(ClientId::FIRST, Direction::Up);
+    assert_eq!(
+        (link.delay, link.jitter),
+        (Micros::from_millis(5), Micros::from_millis(30))
+    );
 }
 
 fn any_action() -> impl Strategy<Value = Action> {
-    let sets = ["link.preset=5g", "clients.2.link.up.loss_pct=0.1", "link.trace=a b.csv", "link.trace=", "bots=none", "bots=default"];
-    (0..12, 1_u8..=16, -20.0_f32..20.0, -1.0_f32..1.0, 0..sets.len()).prop_map(move |(kind, client, x, y, which)| {
-        let (client, target, ms) = (ClientId(client), Vec2::new(x, y), which as u32 * 100);
-        match kind {
-            0 => Action::Play { client, control: Control::stick(target) },
-            1 => Action::Play { client, control: Control::seek(x) },
-            2 => Action::Fire { client, target },
-            3 => Action::Release { client },
-            4 => Action::Kick,
-            5 => Action::DropNext { client, direction: Direction::BOTH[which % 2] },
-            6 => Action::LagSpike { client, ms },
-            7 => Action::Freeze { client, ms },
-            8 => Action::Leave { client },
-            9 => Action::Join { client },
-            10 => Action::Desync { client },
-            _ => set(sets[which]),
-        }
-    })
+    let sets = [
+        "link.preset=5g",
+        "clients.2.link.up.loss_pct=0.1",
+        "link.trace=a b.csv",
+        "link.trace=",
+        "bots=none",
+        "bots=default",
+    ];
+    (
+        0..12,
+        1_u8..=16,
+        -20.0_f32..20.0,
+        -1.0_f32..1.0,
+        0..sets.len(),
+    )
+        .prop_map(move |(kind, client, x, y, which)| {
+            let (client, target, ms) = (ClientId(client), Vec2::new(x, y), which as u32 * 100);
+            match kind {
+                0 => Action::Play {
+                    client,
+                    control: Control::stick(target),
+                },
+                1 => Action::Play {
+                    client,
+                    control: Control::seek(x),
+                },
+                2 => Action::Fire { client, target },
+                3 => Action::Release { client },
+                4 => Action::Kick,
+                5 => Action::DropNext {
+                    client,
+                    direction: Direction::BOTH[which % 2],
+                },
+                6 => Action::LagSpike { client, ms },
+                7 => Action::Freeze { client, ms },
+                8 => Action::Leave { client },
+                9 => Action::Join { client },
+                10 => Action::Desync { client },
+                _ => set(sets[which]),
+            }
+        })
 }
 
 proptest! {

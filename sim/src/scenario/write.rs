@@ -65,8 +65,10 @@ fn path(key: Key) -> Vec<String> {
 /// Writes rows whose paths agree before `depth`: plain values first, then each group.
 fn write_level(text: &mut String, settings: &Settings, rows: &[&(Vec<String>, Key)], depth: usize) {
     let indent = "    ".repeat(depth + 1);
-    let (leaves, mut nested): (Vec<_>, Vec<_>) =
-        rows.iter().copied().partition(|(path, _)| path.len() == depth + 1);
+    let (leaves, mut nested): (Vec<_>, Vec<_>) = rows
+        .iter()
+        .copied()
+        .partition(|(path, _)| path.len() == depth + 1);
     for (path, key) in leaves {
         let (name, values) = (&path[depth], key.declaration().values());
         *text += &if key.declaration().is_preset() {
@@ -79,7 +81,11 @@ fn write_level(text: &mut String, settings: &Settings, rows: &[&(Vec<String>, Ke
     while let Some((first, _)) = nested.first() {
         let name = &first[depth];
         let (inside, rest): (Vec<_>, _) = nested.iter().partition(|(path, _)| path[depth] == *name);
-        let (open, close) = if name == "per_client" { ('{', '}') } else { ('(', ')') };
+        let (open, close) = if name == "per_client" {
+            ('{', '}')
+        } else {
+            ('(', ')')
+        };
         *text += &format!("{indent}{name}: {open}\n");
         write_level(text, settings, &inside, depth + 1);
         *text += &format!("{indent}{close},\n");
@@ -92,7 +98,10 @@ fn action_fields(action: &Action) -> String {
         Action::Set(key, value) => return format!("set: {{\"{key}\": {}}}", literal(value)),
         Action::Kick => return "do: kick".to_owned(),
         Action::Play { control, .. } => ("play", control_field(*control)),
-        Action::Fire { target, .. } => ("fire", format!(", target: ({:?}, {:?})", target.x, target.y)),
+        Action::Fire { target, .. } => (
+            "fire",
+            format!(", target: ({:?}, {:?})", target.x, target.y),
+        ),
         Action::Release { .. } => ("release", String::new()),
         Action::DropNext { direction, .. } => ("drop_next", format!(", direction: {direction}")),
         Action::LagSpike { ms, .. } => ("lag_spike", format!(", ms: {ms}")),

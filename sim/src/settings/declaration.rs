@@ -115,9 +115,9 @@ impl Declaration {
     pub fn values(&self) -> String {
         match self.kind {
             Kind::Switch => "true or false".to_owned(),
-            Kind::Number { min, max, .. } => {
-                format!("{min} to {max} {}", self.unit).trim_end().to_owned()
-            }
+            Kind::Number { min, max, .. } => format!("{min} to {max} {}", self.unit)
+                .trim_end()
+                .to_owned(),
             Kind::Choice(names) => names().join(", "),
             Kind::Text => "text".to_owned(),
             Kind::File => "a file".to_owned(),

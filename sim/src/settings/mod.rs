@@ -14,10 +14,10 @@ mod value;
 
 pub use attachment::{Attachment, Loader, no_files};
 pub use declaration::{Declaration, Group, Kind};
+pub use groups::{ArenaSettings, ClientSettings, LockstepSettings, ServerSettings, WireSettings};
 pub use key::Key;
 pub use preset::ClientPreset;
 pub use resolved::Settings;
-pub use groups::{ArenaSettings, ClientSettings, LockstepSettings, ServerSettings, WireSettings};
 pub use table::declarations;
 pub use value::Value;
 

@@ -46,7 +46,14 @@ pub(super) fn client_values(name: &Value, settings: &Settings) -> Vec<(&'static 
     let twenty_ticks_ms = 20_000.0 / f64::from(settings.tick_hz);
     let (interp_ms, adaptive, curve, extrapolate_ms, correction, correction_ms) =
         match name.choice() {
-            Some(Source) => (two_intervals_ms.max(100.0), false, Hermite, 250.0, Lerp, 100.0),
+            Some(Source) => (
+                two_intervals_ms.max(100.0),
+                false,
+                Hermite,
+                250.0,
+                Lerp,
+                100.0,
+            ),
             Some(Unity) => (two_intervals_ms, true, Linear, twenty_ticks_ms, Lerp, 100.0),
             Some(Mirror) => (two_intervals_ms, true, Linear, 0.0, Snap, 100.0),
             // A ramp of 400 ms is half gone at 200 ms, which is lightyear's half-life.

@@ -9,7 +9,9 @@ use laglab_netcore::link::LinkConfig;
 use laglab_netcore::time::{Micros, TickRate};
 
 use super::declaration::Target;
-use super::groups::{ArenaSettings, ClientSettings, LinkSettings, LockstepSettings, ServerSettings, WireSettings};
+use super::groups::{
+    ArenaSettings, ClientSettings, LinkSettings, LockstepSettings, ServerSettings, WireSettings,
+};
 use super::preset::CUSTOM;
 use super::{Attachment, Change, Key, Kind, SettingError, Value, declarations};
 use crate::choices::{Bots, CorrectionMethod, HealthOwner, Mode, Scene, Weapon};
@@ -91,7 +93,9 @@ impl Settings {
         };
         let matching = names().into_iter().find(|name| {
             let covered = self.expand(key, &Value::Choice(name));
-            covered.iter().all(|(key, value)| self.lookup(*key) == value)
+            covered
+                .iter()
+                .all(|(key, value)| self.lookup(*key) == value)
         });
         Value::Choice(matching.unwrap_or(CUSTOM))
     }
@@ -144,7 +148,10 @@ impl Settings {
     }
 
     fn lookup(&self, key: Key) -> &Value {
-        let own = key.fallbacks().into_iter().find_map(|key| self.values.get(&key));
+        let own = key
+            .fallbacks()
+            .into_iter()
+            .find_map(|key| self.values.get(&key));
         own.unwrap_or(&key.declaration().default)
     }
 
@@ -202,7 +209,10 @@ impl Settings {
         let mut settings = self.everyone.client;
         for declaration in declarations() {
             if let Target::Client(write) = declaration.target {
-                write(&mut settings, self.lookup(declaration.key().for_client(client)));
+                write(
+                    &mut settings,
+                    self.lookup(declaration.key().for_client(client)),
+                );
             }
         }
         let [up, down] = Direction::BOTH.map(|direction| self.resolve_link(client, direction));
@@ -276,7 +286,9 @@ impl Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self::blank().resolve().expect("the defaults name no file and no client")
+        Self::blank()
+            .resolve()
+            .expect("the defaults name no file and no client")
     }
 }
 

@@ -14,7 +14,10 @@ fn try_settings(sets: &[&str]) -> Result<Settings, SettingError> {
 }
 
 fn delay_ms(settings: &Settings, client: u8, direction: Direction) -> f64 {
-    settings.link(ClientId(client), direction).delay.as_millis_f64()
+    settings
+        .link(ClientId(client), direction)
+        .delay
+        .as_millis_f64()
 }
 
 #[test]
@@ -23,7 +26,10 @@ fn the_defaults_are_the_documented_ones() {
     let client = settings.client(ClientId::FIRST);
     assert_eq!((settings.scene, settings.clients), (Scene::Breakout, 1));
     assert_eq!((settings.tick_hz, settings.snapshot_hz), (60, 20.0));
-    assert_eq!((client.mode, client.interp), (Mode::FastForward, Micros::from_millis(100)));
+    assert_eq!(
+        (client.mode, client.interp),
+        (Mode::FastForward, Micros::from_millis(100))
+    );
     assert_eq!(delay_ms(&settings, 1, Direction::Up), 50.0);
 }
 
@@ -34,7 +40,9 @@ fn every_declaration_has_help_and_a_default_that_reads_back() {
         let default = declaration.default_value();
         assert!(declaration.help.ends_with('.'), "{key}");
         assert_eq!(change(&format!("{key}={default}")), (key, default));
-        let narrow = key.for_client(Some(ClientId(3))).for_direction(Some(Direction::Up));
+        let narrow = key
+            .for_client(Some(ClientId(3)))
+            .for_direction(Some(Direction::Up));
         assert_eq!(narrow.to_string().parse(), Ok(narrow));
     }
 }
@@ -49,10 +57,13 @@ fn the_most_specific_key_wins_in_any_order() {
         "link.delay_ms=1",
     ])
     .unwrap();
-    let delays = [1, 2, 3].map(|client| Direction::BOTH.map(|way| delay_ms(&settings, client, way)));
+    let delays =
+        [1, 2, 3].map(|client| Direction::BOTH.map(|way| delay_ms(&settings, client, way)));
     assert_eq!(delays, [[2.0, 1.0], [3.0, 3.0], [4.0, 3.0]]);
 
-    let reset = settings.with(&[change("clients.2.link.delay_ms=default")]).unwrap();
+    let reset = settings
+        .with(&[change("clients.2.link.delay_ms=default")])
+        .unwrap();
     assert_eq!(delay_ms(&reset, 2, Direction::Up), 2.0);
 }
 
@@ -72,7 +83,10 @@ fn a_named_key_beats_a_preset_beside_it_but_not_a_later_one() {
 #[test]
 fn client_presets_follow_the_rates_and_stay_in_range() {
     let mirror = try_settings(&["client.preset=mirror", "snapshot_hz=10"]).unwrap();
-    assert_eq!(mirror.client(ClientId::FIRST).interp, Micros::from_millis(200));
+    assert_eq!(
+        mirror.client(ClientId::FIRST).interp,
+        Micros::from_millis(200)
+    );
     for name in ["source", "unity", "mirror", "lightyear"] {
         let preset = format!("client.preset={name}");
         let slowest = try_settings(&[&preset, "snapshot_hz=1", "tick_hz=10"]).unwrap();
@@ -83,7 +97,10 @@ fn client_presets_follow_the_rates_and_stay_in_range() {
 
 #[test]
 fn values_are_read_as_people_type_them() {
-    assert_eq!(change(" Client.Mode = FastForward"), change("client.mode=fast_forward"));
+    assert_eq!(
+        change(" Client.Mode = FastForward"),
+        change("client.mode=fast_forward")
+    );
     assert_eq!(change("link.delay_ms=80 ms"), change("link.delay_ms=80.0"));
     assert_eq!(change("link.loss_pct=5%"), change("link.loss_pct=5"));
     assert_eq!(change("server.voice=ON"), change("server.voice=true"));

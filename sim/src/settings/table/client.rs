@@ -9,11 +9,17 @@ use crate::settings::declaration::Target::{Client, Preset, Session};
 use crate::settings::{ClientPreset, Declaration, Settings, preset};
 
 fn interpolates(settings: &Settings, client: ClientId) -> bool {
-    matches!(settings.client(client).mode, Mode::Interpolate | Mode::Reconcile)
+    matches!(
+        settings.client(client).mode,
+        Mode::Interpolate | Mode::Reconcile
+    )
 }
 
 fn predicts(settings: &Settings, client: ClientId) -> bool {
-    matches!(settings.client(client).mode, Mode::FastForward | Mode::Reconcile)
+    matches!(
+        settings.client(client).mode,
+        Mode::FastForward | Mode::Reconcile
+    )
 }
 
 fn smooths(settings: &Settings, client: ClientId) -> bool {

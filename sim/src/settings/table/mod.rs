@@ -23,7 +23,8 @@ pub fn declarations() -> &'static [Declaration] {
             (Group::Scene, session::scene_rows()),
         ];
         let rows = groups.into_iter().flat_map(|(group, rows)| {
-            rows.into_iter().map(move |row| Declaration { group, ..row })
+            rows.into_iter()
+                .map(move |row| Declaration { group, ..row })
         });
         let numbered = rows.zip(0..).map(|(row, index)| Declaration {
             key: Key::general(index),
@@ -59,7 +60,11 @@ fn names<T: VariantArray + Copy + Into<&'static str>>() -> Vec<&'static str> {
 
 impl Declaration {
     fn taking(self, kind: Kind, default: Value) -> Self {
-        Self { kind, default, ..self }
+        Self {
+            kind,
+            default,
+            ..self
+        }
     }
 
     fn switch(self, default: bool) -> Self {
@@ -67,13 +72,21 @@ impl Declaration {
     }
 
     fn number(self, [min, max]: [f64; 2], unit: &'static str, default: f64) -> Self {
-        let kind = Kind::Number { min, max, whole: false };
+        let kind = Kind::Number {
+            min,
+            max,
+            whole: false,
+        };
         Self { unit, ..self }.taking(kind, Value::Number(default))
     }
 
     fn whole(self, range: [u16; 2], unit: &'static str, default: u16) -> Self {
         let [min, max] = range.map(f64::from);
-        let kind = Kind::Number { min, max, whole: true };
+        let kind = Kind::Number {
+            min,
+            max,
+            whole: true,
+        };
         Self { unit, ..self }.taking(kind, Value::Number(default.into()))
     }
 
@@ -94,11 +107,17 @@ impl Declaration {
     }
 
     fn basic(self) -> Self {
-        Self { basic: true, ..self }
+        Self {
+            basic: true,
+            ..self
+        }
     }
 
     fn restart_only(self) -> Self {
-        Self { live: false, ..self }
+        Self {
+            live: false,
+            ..self
+        }
     }
 
     fn when(self, relevant: fn(&Settings, ClientId) -> bool) -> Self {

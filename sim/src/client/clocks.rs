@@ -1,0 +1,98 @@
+//! The three server times that a client keeps: the past that it interpolates, the present that it
+//! fast-forwards to, and the future that its inputs are stamped for.
+
+use std::collections::VecDeque;
+
+use laglab_netcore::clock_sync::{ClockSync, SteeredClock};
+use laglab_netcore::time::{Micros, TickRate};
+
+use crate::settings::ClientSettings;
+
+/// The adaptive delay covers the worst gap within this long.
+const ADAPTIVE_MEMORY: Micros = Micros::from_secs(10);
+const ADAPTIVE_MARGIN: Micros = Micros::from_millis(10);
+const LONGEST_ADAPTIVE_DELAY: Micros = Micros::from_millis(1000);
+
+#[derive(Clone, Debug)]
+pub(super) struct Clocks {
+    sync: ClockSync,
+    pub render: SteeredClock,
+    pub present: SteeredClock,
+    pub input: SteeredClock,
+    /// The interpolation delay in force.
+    pub delay: Micros,
+    newest_snapshot: Micros,
+    /// When each snapshot came and the delay that would just have avoided a stall before it,
+    /// leaving out those that a later, larger one outlasts.
+    needed_delays: VecDeque<(Micros, Micros)>,
+    /// Inputs aim to arrive this much earlier still, so that the copy in the next packet is in time.
+    input_margin: Micros,
+}
+
+impl Clocks {
+    /// Sets all three from a first snapshot.
+    pub fn new(
+        now: Micros,
+        snapshot_time: Micros,
+        rtt: Micros,
+        rate: TickRate,
+        settings: &ClientSettings,
+    ) -> Self {
+        let mut sync = ClockSync::default();
+        sync.observe(now, snapshot_time, Some(rtt));
+        let (arrival, input_margin) = (snapshot_time - now, rate.period() / 2);
+        Self {
+            sync,
+            render: SteeredClock::new(now, arrival - settings.interp),
+            present: SteeredClock::new(now, arrival + rtt / 2),
+            input: SteeredClock::new(now, arrival + rtt + input_margin),
+            delay: settings.interp,
+            newest_snapshot: snapshot_time,
+            needed_delays: VecDeque::new(),
+            input_margin,
+        }
+    }
+
+    /// Steers all three by a snapshot that has just been read.
+    pub fn observe(
+        &mut self,
+        now: Micros,
+        snapshot_time: Micros,
+        rtt: Option<Micros>,
+        settings: &ClientSettings,
+    ) {
+        self.sync.observe(now, snapshot_time, rtt);
+        let offsets = (
+            self.sync.arrival_offset(),
+            self.sync.present_offset(),
+            self.sync.input_offset(),
+        );
+        let (Some(arrival), Some(present), Some(input)) = offsets else {
+            return;
+        };
+        if snapshot_time > self.newest_snapshot {
+            let needed =
+                now + arrival - std::mem::replace(&mut self.newest_snapshot, snapshot_time);
+            self.needed_delays
+                .retain(|&(at, kept)| kept > needed && now - at < ADAPTIVE_MEMORY);
+            self.needed_delays.push_back((now, needed));
+        }
+        if let Some(&(_, worst)) = self
+            .needed_delays
+            .front()
+            .filter(|_| settings.adaptive_interp)
+        {
+            self.delay = (worst + ADAPTIVE_MARGIN).clamp(Micros::ZERO, LONGEST_ADAPTIVE_DELAY);
+        }
+        self.render.steer(now, arrival - self.delay);
+        self.present.steer(now, present);
+        self.input.steer(now, input + self.input_margin);
+    }
+
+    /// A delay that the user sets takes effect at once.
+    pub fn set_delay(&mut self, now: Micros, delay: Micros) {
+        let offset =
+            self.render.read(now) - now + std::mem::replace(&mut self.delay, delay) - delay;
+        self.render = SteeredClock::new(now, offset);
+    }
+}

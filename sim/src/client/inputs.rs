@@ -1,0 +1,75 @@
+//! The client's own inputs: kept for replays, and sent several times over.
+
+use std::collections::VecDeque;
+
+use laglab_netcore::time::Tick;
+
+use crate::protocol::calls::Input;
+use crate::record::Control;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct InputLog {
+    /// The ticks at which the control changed, oldest first.
+    changes: VecDeque<(Tick, Control)>,
+    pub newest: Tick,
+}
+
+impl InputLog {
+    /// Notes the control for `tick`; any ticks skipped keep the one before. Returns whether it changed.
+    pub fn push(&mut self, tick: Tick, control: Control) -> bool {
+        let held = self.changes.back().map(|&(_, held)| held);
+        if held != Some(control) {
+            self.changes.push_back((tick, control));
+        }
+        self.newest = tick;
+        held.unwrap_or_default() != control
+    }
+
+    /// The control at `tick`, unless that is before the first input.
+    pub fn at(&self, tick: Tick) -> Option<Control> {
+        let later = self.changes.partition_point(|&(from, _)| from <= tick);
+        Some(self.changes.get(later.checked_sub(1)?)?.1)
+    }
+
+    pub fn forget_before(&mut self, tick: Tick) {
+        while self.changes.get(1).is_some_and(|&(from, _)| from <= tick) {
+            self.changes.pop_front();
+        }
+    }
+
+    /// The last `ticks` ticks as runs of one control, newest first.
+    pub fn recent(&self, ticks: i64) -> impl Iterator<Item = Input> {
+        let oldest = self.newest.offset(1 - ticks);
+        let mut end = self.newest.next();
+        self.changes
+            .iter()
+            .rev()
+            .map_while(move |&(from, control)| {
+                let from = from.max(oldest);
+                let length = std::mem::replace(&mut end, from).since(from);
+                (length > 0).then(|| Input {
+                    tick: from.0,
+                    extra_ticks: length as u8 - 1,
+                    control: control.into(),
+                })
+            })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn recent_runs_cover_each_tick_of_the_window_once() {
+        let mut log = InputLog::default();
+        for tick in 1..=20 {
+            log.push(Tick(tick), Control::seek(if tick < 18 { 1.0 } else { 2.0 }));
+        }
+        let runs: Vec<_> = log
+            .recent(8)
+            .map(|run| (run.tick, run.extra_ticks, run.control.x))
+            .collect();
+        assert_eq!(runs, [(18, 2, 20), (13, 4, 10)]);
+    }
+}

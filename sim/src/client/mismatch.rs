@@ -1,0 +1,112 @@
+//! Describes how a replay differs from what it replaced, using only what the client knows.
+
+use laglab_netcore::time::{Micros, Tick};
+use strum::VariantArray;
+
+use super::timeline::{Predicted, Timeline};
+use crate::game::{Body, World, short_way};
+use crate::record::{BodyField, Correction, Evidence, PacketId, ReplayStep};
+
+/// Rates and angles are ranked against distances by what they amount to over this long or this far.
+const RANKING_SCALE: f32 = 0.01;
+
+/// A correction that has yet to be explained.
+#[derive(Clone, Debug)]
+pub(crate) struct Mismatch {
+    pub correction: Correction,
+    /// The old prediction, from the snapshot that it grew from to the one that refuted it.
+    pub predicted: Vec<Predicted>,
+}
+
+fn weight(field: BodyField, old: &Body, new: &Body) -> f32 {
+    let difference = old.sample().get(field) - new.sample().get(field);
+    match field {
+        BodyField::X | BodyField::Y => difference.abs(),
+        BodyField::Angle => short_way(difference).abs() * RANKING_SCALE,
+        BodyField::Vx | BodyField::Vy | BodyField::Spin => difference.abs() * RANKING_SCALE,
+    }
+}
+
+fn worst_field(old: &Body, new: &Body) -> (BodyField, f32) {
+    let weights = BodyField::VARIANTS
+        .iter()
+        .map(|&field| (field, weight(field, old, new)));
+    weights.fold((BodyField::X, 0.0), |worst, next| {
+        if next.1 > worst.1 { next } else { worst }
+    })
+}
+
+fn worst_body<'a>(old: &'a World, new: &'a World) -> Option<(&'a Body, &'a Body)> {
+    let pairs = new
+        .bodies
+        .iter()
+        .filter_map(|new| Some((old.body(new.id)?, new)));
+    let wrong = pairs.filter(|(old, new)| !old.moves_like(new));
+    let ranked = wrong.map(|(old, new)| (worst_field(old, new).1, (old, new)));
+    ranked
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, pair)| pair)
+}
+
+/// The largest distance from a `known` body to its prediction.
+pub(super) fn prediction_error_m(predicted: &World, known: &[Body]) -> Option<f32> {
+    let errors = known
+        .iter()
+        .filter_map(|body| Some(predicted.body(body.id)?.position.distance(body.position)));
+    errors.max_by(f32::total_cmp)
+}
+
+/// Compares the two timelines, and leaves `old` starting at the snapshot's tick. There is no
+/// mismatch if no body moves differently, as when a snapshot only brought a newcomer.
+pub(super) fn find(
+    old: &mut Timeline,
+    new: &Timeline,
+    packet: PacketId,
+    received_at: Micros,
+) -> Option<Mismatch> {
+    let tick: Tick = new.base().world.tick;
+    let fell_behind = old.get(tick).is_none();
+    let mut predicted: Vec<_> = old.split_before(tick).collect();
+    predicted.push(old.base().clone());
+
+    let (was, is) = old
+        .worlds()
+        .zip(new.worlds())
+        .find_map(|(old, new)| worst_body(old, new))?;
+    let (field, _) = worst_field(was, is);
+    let replay: Vec<_> = (old.worlds().zip(new.worlds()))
+        .map_while(|(old, new)| {
+            Some(ReplayStep {
+                before: old.body(is.id)?.position,
+                after: new.body(is.id)?.position,
+            })
+        })
+        .collect();
+    let correction = Correction {
+        at: received_at,
+        received_at,
+        tick,
+        packet,
+        body: is.id,
+        kind: is.kind,
+        field,
+        predicted: was.sample().get(field),
+        actual: is.sample().get(field),
+        error_m: replay
+            .last()
+            .map_or(0.0, |step| step.before.distance(step.after)),
+        parted_at: None,
+        evidence: match old.base().world == new.base().world {
+            _ if fell_behind => Evidence::FellBehind(tick),
+            // The snapshot agreed, so only the way of replaying it can have changed anything.
+            true if old.head().precision != new.head().precision => Evidence::Rounding(tick),
+            true => Evidence::InputsNotReplayed(tick),
+            false => Evidence::Unavailable,
+        },
+        replay,
+    };
+    Some(Mismatch {
+        correction,
+        predicted,
+    })
+}

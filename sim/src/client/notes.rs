@@ -1,0 +1,55 @@
+//! What a client tells the instruments. It never hears back: only they see both sides.
+
+use glam::Vec2;
+use laglab_netcore::time::{Micros, Tick};
+
+use super::{Mismatch, Source};
+use crate::record::{BodyId, Control, NoticeKind};
+
+/// Something that the client did or saw. Instants are on the session's clock.
+#[derive(Clone, Debug)]
+pub(crate) enum Note {
+    /// It chose a new control for `tick`.
+    Steered {
+        body: BodyId,
+        tick: Tick,
+        control: Control,
+        made_at: Micros,
+        sent_at: Micros,
+    },
+    /// It fired a ray at a body that it saw at `seen`.
+    Aimed {
+        stamp: Tick,
+        target: BodyId,
+        seen: Vec2,
+        hit: bool,
+    },
+    /// A snapshot or a lockstep turn arrived.
+    Heard {
+        tick: Tick,
+        at: Micros,
+    },
+    Sighted(Sighting),
+    Corrected(Box<Mismatch>),
+    /// It ran out of things to show. Snapshots up to `due` would usually have come by now.
+    Stalled {
+        at: Micros,
+        newest_tick: Tick,
+        due: Option<Tick>,
+    },
+    Notice(NoticeKind),
+}
+
+/// The first frame in which a body obeyed a new control.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sighting {
+    pub body: BodyId,
+    pub own: bool,
+    pub control: Control,
+    /// The newest tick whose input can have affected the pose.
+    pub as_of: Tick,
+    pub source: Source,
+    pub drawn_at: Micros,
+    /// Later than `drawn_at` when a correction hid the change at first.
+    pub visible_at: Micros,
+}

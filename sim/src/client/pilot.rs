@@ -1,0 +1,185 @@
+//! Who plays the client's body: a person, a bot or nobody. And what their shots do on this side.
+
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+use laglab_netcore::Delivery;
+use laglab_netcore::time::{Micros, Tick};
+
+use super::view::View;
+use super::{Client, Moment, Note};
+use crate::choices::{Bots, Scene, Weapon};
+use crate::game::weapons::{DAMAGE, FULL_HEALTH, RELOAD, Ray};
+use crate::game::{Body, Bot, Setup, Trigger};
+use crate::protocol::calls::Fire;
+use crate::record::{BodyId, Control};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pilot {
+    /// A person's control and when they chose it, while they hold the seat.
+    person: Option<(Control, Micros)>,
+    /// Where a person has clicked since the last tick.
+    click: Option<Vec2>,
+    bot: Bot,
+    bot_control: Control,
+    reloaded_at: Micros,
+}
+
+impl Pilot {
+    pub fn play(&mut self, control: Control, at: Micros) {
+        self.person = Some((control, at));
+    }
+
+    pub fn fire(&mut self, target: Vec2, at: Micros) {
+        self.person.get_or_insert((Control::IDLE, at));
+        self.click = Some(target);
+    }
+
+    pub fn release(&mut self) {
+        self.person = None;
+    }
+}
+
+/// Health as a client counts it when the server does not share it: from the hits that it sees.
+#[derive(Clone, Debug, Default)]
+pub(super) struct LocalHealth(BTreeMap<BodyId, u8>);
+
+impl LocalHealth {
+    fn of(&self, body: BodyId) -> u8 {
+        self.0.get(&body).copied().unwrap_or(FULL_HEALTH)
+    }
+
+    fn wound(&mut self, body: BodyId) {
+        let left = Some(self.of(body).saturating_sub(DAMAGE)).filter(|&left| left > 0);
+        self.0.insert(body, left.unwrap_or(FULL_HEALTH));
+    }
+}
+
+impl Client {
+    /// Chooses the input for `tick`, and shoots if it is time to.
+    pub(super) fn choose_input(&mut self, tick: Tick, now: Moment, setup: &Setup) {
+        let avatar = self.avatar();
+        let bot_plays = self.pilot.person.is_none() && self.bots != Bots::None;
+        let in_arena = setup.stage.scene == Scene::Arena;
+        let wants_shot =
+            self.pilot.click.is_some() || bot_plays && self.pilot.bot.wants_to_shoot(tick);
+        let shoots = in_arena && wants_shot && setup.rate.time_of(tick) >= self.pilot.reloaded_at;
+        let counts_hits = in_arena && self.replica.rules.local_health;
+
+        let needs_view = shoots || counts_hits || bot_plays && self.pilot.bot.is_due(tick);
+        if let Some(view) = avatar
+            .filter(|_| needs_view)
+            .and_then(|_| self.view(now.local))
+        {
+            let bodies = view.plain_bodies();
+            if let Some(me) = bodies.iter().find(|body| Some(body.id) == avatar) {
+                let steered = bot_plays
+                    .then(|| self.pilot.bot.steer(tick, me, &bodies, setup))
+                    .flatten();
+                self.pilot.bot_control = steered.unwrap_or(self.pilot.bot_control);
+                if shoots {
+                    self.shoot(tick, me, &bodies, &view, setup);
+                }
+            }
+            if counts_hits {
+                self.count_bullet_hits(&bodies, &view, setup);
+            }
+        }
+
+        let unmanned = if bot_plays {
+            self.pilot.bot_control
+        } else {
+            Control::IDLE
+        };
+        let (control, made_at) = self.pilot.person.unwrap_or((unmanned, now.recorded));
+        if self.inputs.push(tick, control)
+            && let Some(body) = avatar
+        {
+            self.notes.push(Note::Steered {
+                body,
+                tick,
+                control,
+                made_at,
+                sent_at: now.recorded,
+            });
+        }
+    }
+
+    fn shoot(&mut self, stamp: Tick, me: &Body, bodies: &[Body], view: &View, setup: &Setup) {
+        let target = self
+            .pilot
+            .click
+            .take()
+            .or_else(|| self.pilot.bot.aim(stamp, me, bodies, setup));
+        let Some((target, (controller, shooter))) = target.zip(self.replica.controller) else {
+            return;
+        };
+        self.pilot.reloaded_at = setup.rate.time_of(stamp) + RELOAD;
+        let weapon = if self.replica.rules.bullets {
+            Weapon::Bullet
+        } else {
+            Weapon::Hitscan
+        };
+        let fire = Fire::new(
+            Trigger {
+                shooter,
+                stamp,
+                weapon,
+                target,
+                seen_at: view.others_time,
+            },
+            setup.rate,
+        );
+        let actor = self
+            .replica
+            .avatar()
+            .map_or(controller, |avatar| avatar.actor);
+        // A Command fails only on a closing connection, which arrives as an event.
+        let _ = self.net.command(actor, Delivery::Reliable, &fire);
+
+        let ray = Ray::new(me, target);
+        if let Some(aimed_at) = ray.aimed_at(bodies).filter(|_| weapon == Weapon::Hitscan) {
+            let hit = ray.first_hit(bodies).is_some();
+            self.notes.push(Note::Aimed {
+                stamp,
+                target: aimed_at.id,
+                seen: aimed_at.position,
+                hit,
+            });
+            if hit && self.replica.rules.local_health {
+                self.local_health.wound(aimed_at.id);
+            }
+        }
+    }
+
+    fn count_bullet_hits(&mut self, bodies: &[Body], view: &View, setup: &Setup) {
+        self.local_health
+            .0
+            .retain(|&id, _| bodies.iter().any(|body| body.id == id));
+        let tick = view.others_time.map(|time| setup.rate.tick_at(time));
+        for flying in &mut self.replica.bullets {
+            let shown = bodies.iter().find(|body| body.id == flying.bullet.id);
+            if let Some(victim) = shown.and_then(|shown| {
+                flying
+                    .bullet
+                    .victim(shown.position, setup.tick_seconds(), bodies)
+            }) {
+                self.local_health.wound(victim);
+                flying.ended = tick;
+            }
+        }
+    }
+
+    /// What the health bar of `body` shows, if it has one.
+    pub(super) fn health(&self, body: &Body) -> Option<u8> {
+        match &self.lockstep {
+            Some(lockstep) => lockstep.game.health(body),
+            None if !body.is_steered() => None,
+            None if self.replica.rules.local_health => self
+                .replica
+                .health_bar(body.id)
+                .map(|_| self.local_health.of(body.id)),
+            None => self.replica.health_bar(body.id),
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! The client's copy of the server's actors.
+
+use glam::Vec2;
+use laglab_netcore::time::{Micros, Tick};
+use laglab_netcore::{ActorId, Client as Net, Record};
+
+use super::history::BodyHistory;
+use super::wall::WallLog;
+use crate::choices::Scene;
+use crate::game::weapons::Bullet;
+use crate::game::{Body, Setup, World};
+use crate::protocol::calls::{BlockBroken, Controller, Match, Respawn, Rules, Wall};
+use crate::protocol::received::{ClientBody, ClientBullet, ClientFighter};
+use crate::record::{BlockId, BodyId, BodyKind, ClientId};
+
+#[derive(Clone)]
+pub(super) struct FlyingBullet {
+    actor: ActorId,
+    pub bullet: Bullet,
+    /// When the server, or with local health this client, saw it end.
+    pub ended: Option<Tick>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Replica {
+    pub setup: Option<Setup>,
+    /// This client's own actor, and the seat that the server gave it.
+    pub controller: Option<(ActorId, ClientId)>,
+    rules_actor: Option<ActorId>,
+    pub rules: Rules,
+    /// In order of id, and for one id oldest first.
+    pub bodies: Vec<BodyHistory>,
+    /// In order of id.
+    pub bullets: Vec<FlyingBullet>,
+    pub wall: WallLog,
+    pub newest_snapshot: Option<Tick>,
+}
+
+impl Replica {
+    /// The spawnable classes, and what each becomes here.
+    pub fn spawn(&mut self, net: &Net, actor: ActorId, tick: Tick, state: &Record) {
+        let Some(rate) = net.tick_rate() else { return };
+        let fighter = state.decode::<ClientFighter>();
+        if let Some(entity) = state
+            .decode::<ClientBody>()
+            .or(fighter.as_ref().map(|fighter| fighter.body.clone()))
+        {
+            let mut history = BodyHistory::new(actor, entity.body(), tick, rate);
+            history.fighter = fighter.map(|_| Box::default());
+            self.bodies.retain(|other| other.actor != actor);
+            let place = self.bodies.partition_point(|other| {
+                (other.newest.id, other.spawned) <= (history.newest.id, tick)
+            });
+            self.bodies.insert(place, history);
+        } else if let Some(bullet) = state
+            .decode::<ClientBullet>()
+            .and_then(|entity| entity.bullet())
+        {
+            let place = self
+                .bullets
+                .partition_point(|other| other.bullet.id <= bullet.id);
+            self.bullets.insert(
+                place,
+                FlyingBullet {
+                    actor,
+                    bullet,
+                    ended: None,
+                },
+            );
+        } else if let Some(game) = state.decode::<Match>() {
+            self.setup = self.setup.or(game.setup(rate));
+        } else if let Some(controller) = state.decode::<Controller>() {
+            self.controller = controller.client().map(|seat| (actor, seat));
+        } else if let Some(rules) = state.decode() {
+            (self.rules_actor, self.rules) = (Some(actor), rules);
+        }
+    }
+
+    pub fn despawn(&mut self, actor: ActorId, tick: Tick) {
+        if let Some(history) = self
+            .bodies
+            .iter_mut()
+            .find(|history| history.actor == actor)
+        {
+            history.despawned = Some(tick);
+        } else if let Some(flying) = self.bullets.iter_mut().find(|flying| flying.actor == actor) {
+            flying.ended = flying.ended.or(Some(tick));
+        }
+    }
+
+    /// The client RPCs.
+    pub fn call(&mut self, net: &Net, actor: ActorId, tick: Tick, call: &Record) {
+        if let Some(BlockBroken { block }) = call.decode() {
+            self.wall.break_block(tick, BlockId(block));
+        } else if let Some(wall) = call.decode::<Wall>() {
+            self.wall.replace(wall.revision, tick, wall.blocks());
+        } else if let Some(Respawn { x, y, teleports }) = call.decode()
+            && let Some(history) = self
+                .bodies
+                .iter_mut()
+                .find(|history| history.actor == actor)
+            && let Some(rate) = net.tick_rate().filter(|_| tick > history.newest_tick)
+        {
+            // The call puts the teleport at its own tick, whichever snapshots come or are lost.
+            history.latch(
+                Body {
+                    position: Vec2::new(x, y),
+                    teleports,
+                    ..history.newest
+                },
+                tick,
+                rate,
+            );
+        }
+    }
+
+    /// Takes in what is now known of the snapshot of `tick`, and returns those bodies.
+    pub fn latch(&mut self, net: &Net, tick: Tick, setup: &Setup) -> Vec<Body> {
+        self.newest_snapshot = self.newest_snapshot.max(Some(tick));
+        if let Some(actor) = self.rules_actor {
+            net.apply(actor, &mut self.rules);
+        }
+        let mut known = Vec::with_capacity(self.bodies.len());
+        for history in self
+            .bodies
+            .iter_mut()
+            .filter(|history| history.exists_at(tick))
+        {
+            let state = match &mut history.fighter {
+                Some(fighter) => {
+                    net.apply(history.actor, &mut **fighter);
+                    net.state_at::<ClientFighter>(history.actor, tick)
+                        .map(|fighter| fighter.body)
+                }
+                None => net.state_at::<ClientBody>(history.actor, tick),
+            };
+            if let Some(state) = state {
+                let body = Body {
+                    id: history.newest.id,
+                    ..state.body()
+                };
+                history.latch(body, tick, setup.rate);
+                known.push(body);
+            }
+        }
+        known
+    }
+
+    /// The best guess at the world of `tick`: the `known` bodies, and `predicted` for the rest.
+    /// A body that was not sent is never taken for one that has not moved.
+    pub fn world_at(
+        &self,
+        net: &Net,
+        tick: Tick,
+        known: &[Body],
+        predicted: Option<&World>,
+    ) -> World {
+        let revision = self
+            .rules_actor
+            .and_then(|actor| net.state_at::<Rules>(actor, tick));
+        let blocks = revision.and_then(|rules| self.wall.revision(rules.wall_revision));
+        let blocks = blocks
+            .or(predicted.map(|world| world.blocks))
+            .unwrap_or_else(|| self.wall.at(tick));
+        let mut world = World {
+            tick,
+            bodies: known.to_vec(),
+            blocks,
+        };
+        world.bodies.dedup_by_key(|body| body.id);
+        if world.bodies.len() < self.bodies.len() {
+            for history in self.bodies.iter().filter(|history| history.exists_at(tick)) {
+                let id = history.newest.id;
+                if world.body(id).is_none() {
+                    world.insert(
+                        *predicted
+                            .and_then(|world| world.body(id))
+                            .unwrap_or(&history.newest),
+                    );
+                }
+            }
+        }
+        world
+    }
+
+    /// Drops what no view of `time` or later needs.
+    pub fn forget_before(&mut self, time: Micros, setup: &Setup) {
+        let is_recent = |end: Option<Tick>| end.is_none_or(|end| setup.rate.time_of(end) > time);
+        self.bodies.retain(|history| is_recent(history.despawned));
+        self.bullets.retain(|flying| is_recent(flying.ended));
+        self.bodies
+            .iter_mut()
+            .for_each(|history| history.forget_before(time, setup.rate));
+    }
+
+    pub fn avatar(&self) -> Option<&BodyHistory> {
+        let (_, seat) = self.controller?;
+        let id = Body::avatar_id(seat);
+        let place = self
+            .bodies
+            .partition_point(|history| history.newest.id <= id)
+            .checked_sub(1)?;
+        Some(&self.bodies[place])
+            .filter(|history| history.newest.owner == Some(seat) && history.despawned.is_none())
+    }
+
+    pub fn health_bar(&self, body: BodyId) -> Option<u8> {
+        self.bodies
+            .iter()
+            .rfind(|history| history.newest.id == body)?
+            .fighter
+            .as_ref()?
+            .health_bar
+    }
+}
+
+/// The body that the figures follow, among `bodies` in order of id.
+pub(super) fn subject(
+    scene: Scene,
+    seat: ClientId,
+    mut bodies: impl Iterator<Item = Body>,
+) -> Option<BodyId> {
+    match scene {
+        Scene::Arena => bodies
+            .find(|body| body.kind != BodyKind::Bullet && body.owner != Some(seat))
+            .map(|body| body.id),
+        _ => Some(BodyId(0)),
+    }
+}

@@ -1,0 +1,144 @@
+//! Follows each input from the player's hand to the screen, to say where its delay went.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use laglab_netcore::time::{Micros, Tick, TickRate};
+
+use super::push_capped;
+use crate::client::{Sighting, Source};
+use crate::game::World;
+use crate::record::{BodyId, ClientId, Control, DelayParts, InputDelay, Perspective};
+use crate::server::BufferedInput;
+
+/// Enough for a control that changes at every tick, over the longest delay.
+const KEPT: usize = 1024;
+
+/// An input at the client that made it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Made {
+    pub tick: Tick,
+    pub control: Control,
+    pub made_at: Micros,
+    pub sent_at: Micros,
+}
+
+/// An input as the server used it.
+#[derive(Clone, Copy, Debug)]
+struct Applied {
+    input: BufferedInput,
+    tick: Tick,
+    at: Micros,
+    by_server: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Journeys {
+    made: BTreeMap<BodyId, VecDeque<Made>>,
+    applied: BTreeMap<BodyId, VecDeque<Applied>>,
+    /// For each client, when it first heard of each newer tick.
+    heard: BTreeMap<ClientId, VecDeque<(Tick, Micros)>>,
+}
+
+impl Journeys {
+    pub fn made(&mut self, body: BodyId, made: Made) {
+        push_capped(self.made.entry(body).or_default(), made, KEPT);
+    }
+
+    pub fn applied(&mut self, inputs: &[(BodyId, BufferedInput)], world: &World, at: Micros) {
+        self.applied.retain(|&body, _| world.body(body).is_some());
+        for &(body, input) in inputs {
+            let by_server = world.body(body).is_some_and(|body| body.owner.is_none());
+            push_capped(
+                self.applied.entry(body).or_default(),
+                Applied {
+                    input,
+                    tick: world.tick,
+                    at,
+                    by_server,
+                },
+                KEPT,
+            );
+        }
+    }
+
+    pub fn heard(&mut self, client: ClientId, tick: Tick, at: Micros) {
+        let heard = self.heard.entry(client).or_default();
+        if heard.back().is_none_or(|&(newest, _)| tick > newest) {
+            push_capped(heard, (tick, at), KEPT);
+        }
+    }
+
+    fn last_made(&self, body: BodyId, control: Control, by: Tick) -> Option<&Made> {
+        self.made
+            .get(&body)?
+            .iter()
+            .rfind(|made| made.control == control && made.tick <= by)
+    }
+
+    /// The delay of the input behind `sighting`, if it was made in this process.
+    pub fn delay(
+        &self,
+        viewer: ClientId,
+        sighting: &Sighting,
+        rate: TickRate,
+    ) -> Option<InputDelay> {
+        let &Sighting {
+            body,
+            control,
+            as_of,
+            drawn_at,
+            visible_at,
+            ..
+        } = sighting;
+        let player = if sighting.own {
+            Perspective::Local
+        } else {
+            Perspective::Remote
+        };
+        let delay = |made_at, parts| {
+            Some(InputDelay {
+                at: visible_at,
+                player,
+                total: visible_at - made_at,
+                parts,
+            })
+        };
+        if sighting.source == Source::OwnInputs {
+            let &Made {
+                made_at, sent_at, ..
+            } = self.last_made(body, control, as_of)?;
+            let parts = DelayParts {
+                tick_wait: sent_at - made_at,
+                interpolation: visible_at - sent_at,
+                ..DelayParts::default()
+            };
+            return delay(made_at, Some(parts));
+        }
+        let Some(applied) = self.applied.get(&body) else {
+            return delay(self.last_made(body, control, as_of)?.made_at, None);
+        };
+        let applied = applied
+            .iter()
+            .rfind(|applied| applied.input.control == control && applied.tick <= as_of)?;
+        let (made_at, sent_at) = match applied.by_server {
+            true => (applied.at, applied.at),
+            false => self
+                .last_made(body, control, applied.input.stamp)
+                .map(|made| (made.made_at, made.sent_at))?,
+        };
+        let heard = self.heard.get(&viewer)?;
+        let &(told_tick, heard_at) =
+            heard.get(heard.partition_point(|&(tick, _)| tick < applied.tick))?;
+        let send_wait = rate.time_of(told_tick) - rate.time_of(applied.tick);
+        let parts = DelayParts {
+            tick_wait: sent_at - made_at,
+            wire: (applied.input.arrived_at - sent_at) + (heard_at - applied.at - send_wait),
+            input_buffer: applied.at - applied.input.arrived_at,
+            send_wait,
+            interpolation: drawn_at - heard_at,
+            smoothing: visible_at - drawn_at,
+        };
+        // A respawn call can show a control before any snapshot has told of its tick.
+        delay(made_at, Some(parts).filter(|_| heard_at <= drawn_at))
+    }
+}

@@ -1,0 +1,279 @@
+//! The instruments: the only code that sees both sides. It turns the clients' notes into
+//! corrections with causes, stalls with their packets, input delays and shots.
+
+mod cause;
+mod delay;
+
+use std::collections::VecDeque;
+
+use glam::Vec2;
+use laglab_netcore::time::{Micros, Tick, TickRate};
+
+use self::cause::Truth;
+use self::delay::{Journeys, Made};
+use crate::client::Note;
+use crate::game::{Body, Ruling};
+use crate::record::{
+    BodyId, ClientFrame, ClientId, Direction, Notice, Packet, PacketId, Shot, ShotTarget, Stall,
+};
+use crate::server::{Server, Ticked};
+
+/// The server's past is kept at least this long, and longer while a client predicts from it.
+const SHORTEST_HISTORY: Micros = Micros::from_secs(3);
+const LONGEST_HISTORY: Micros = Micros::from_secs(30);
+const KEPT_PACKETS: usize = 4096;
+const KEPT_AIMS: usize = 512;
+const MOST_PACKETS_A_STALL: usize = 16;
+/// A lockstep stall is blamed on packets sent within this long before it.
+const LOCKSTEP_BLAME: Micros = Micros::from_secs(1);
+
+fn push_capped<T>(queue: &mut VecDeque<T>, item: T, cap: usize) {
+    if queue.len() >= cap {
+        queue.pop_front();
+    }
+    queue.push_back(item);
+}
+
+/// A packet, without its bytes.
+#[derive(Clone, Copy, Debug)]
+struct Passage {
+    id: PacketId,
+    client: ClientId,
+    direction: Direction,
+    snapshot: Option<Tick>,
+    sent_at: Micros,
+    arrival: Option<Micros>,
+}
+
+/// A hitscan shot as its shooter saw it.
+#[derive(Clone, Copy, Debug)]
+struct Aim {
+    shooter: ClientId,
+    stamp: Tick,
+    target: BodyId,
+    seen: Vec2,
+    hit: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Explainer {
+    rate: TickRate,
+    history: VecDeque<Truth>,
+    journeys: Journeys,
+    passages: VecDeque<Passage>,
+    aims: VecDeque<Aim>,
+}
+
+impl Explainer {
+    pub fn new(rate: TickRate) -> Self {
+        Self {
+            rate,
+            history: VecDeque::new(),
+            journeys: Journeys::default(),
+            passages: VecDeque::new(),
+            aims: VecDeque::new(),
+        }
+    }
+
+    /// Notes a server tick. `needed_from` is the oldest tick that a client predicts from.
+    pub fn watch_server(
+        &mut self,
+        server: &Server,
+        ticked: &Ticked,
+        now: Micros,
+        needed_from: Option<Tick>,
+    ) {
+        let world = &server.game.world;
+        if self
+            .history
+            .back()
+            .is_some_and(|last| last.world.tick == world.tick)
+        {
+            return;
+        }
+        self.journeys.applied(&ticked.inputs, world, now);
+        self.history.push_back(Truth {
+            world: world.clone(),
+            events: ticked.outcome.events.clone(),
+            rounding: server.rounding(),
+        });
+        let present = self.rate.time_of(world.tick);
+        let needed = self
+            .rate
+            .time_of(needed_from.unwrap_or(world.tick))
+            .min(present - SHORTEST_HISTORY);
+        let keep_from = self.rate.tick_at(needed.max(present - LONGEST_HISTORY));
+        // It shrinks slowly, since a correction is explained a frame or so after its snapshot.
+        if self
+            .history
+            .pop_front_if(|truth| truth.world.tick < keep_from)
+            .is_some()
+            && world.tick.0.is_multiple_of(4)
+        {
+            self.history
+                .pop_front_if(|truth| truth.world.tick < keep_from);
+        }
+    }
+
+    pub fn watch_packets(&mut self, packets: &[Packet]) {
+        for &Packet {
+            id,
+            client,
+            direction,
+            snapshot,
+            sent_at,
+            fate,
+            ..
+        } in packets
+        {
+            let passage = Passage {
+                id,
+                client,
+                direction,
+                snapshot,
+                sent_at,
+                arrival: fate.arrival(),
+            };
+            push_capped(&mut self.passages, passage, KEPT_PACKETS);
+        }
+    }
+
+    /// Writes what `note` amounts to into its client's frame, or returns it if it is a notice.
+    pub fn read(&mut self, note: Note, frame: &mut ClientFrame) -> Option<Notice> {
+        let client = frame.id;
+        match note {
+            Note::Steered {
+                body,
+                tick,
+                control,
+                made_at,
+                sent_at,
+            } => self.journeys.made(
+                body,
+                Made {
+                    tick,
+                    control,
+                    made_at,
+                    sent_at,
+                },
+            ),
+            Note::Aimed {
+                stamp,
+                target,
+                seen,
+                hit,
+            } => {
+                push_capped(
+                    &mut self.aims,
+                    Aim {
+                        shooter: client,
+                        stamp,
+                        target,
+                        seen,
+                        hit,
+                    },
+                    KEPT_AIMS,
+                );
+            }
+            Note::Heard { tick, at } => self.journeys.heard(client, tick, at),
+            Note::Sighted(sighting) => frame
+                .input_delays
+                .extend(self.journeys.delay(client, &sighting, self.rate)),
+            Note::Corrected(mismatch) => frame
+                .corrections
+                .push(cause::explain(*mismatch, &self.history)),
+            Note::Stalled {
+                at,
+                newest_tick,
+                due,
+            } => {
+                let missing = self.missing_packets(client, at, newest_tick, due);
+                frame.stalls.push(Stall {
+                    at,
+                    newest_tick,
+                    missing,
+                });
+            }
+            Note::Notice(kind) => return Some(Notice { client, kind }),
+        }
+        None
+    }
+
+    fn missing_packets(
+        &self,
+        client: ClientId,
+        at: Micros,
+        newest: Tick,
+        due: Option<Tick>,
+    ) -> Vec<PacketId> {
+        let absent = self.passages.iter().filter(|passage| {
+            passage.sent_at <= at && passage.arrival.is_none_or(|arrival| arrival > at)
+        });
+        let is_for_client =
+            |passage: &Passage| (passage.client, passage.direction) == (client, Direction::Down);
+        let blamed: Vec<_> = match due {
+            Some(due) => {
+                let overdue = |passage: &Passage| {
+                    passage
+                        .snapshot
+                        .is_some_and(|tick| newest < tick && tick <= due)
+                };
+                absent
+                    .filter(|passage| is_for_client(passage) && overdue(passage))
+                    .collect()
+            }
+            // Lockstep waits for everyone's inputs, then for the next packet down.
+            None => {
+                let next_down = absent
+                    .clone()
+                    .find(|passage| is_for_client(passage) && passage.arrival.is_some());
+                let lost = absent.filter(|passage| {
+                    passage.arrival.is_none() && at - passage.sent_at <= LOCKSTEP_BLAME
+                });
+                lost.filter(|passage| is_for_client(passage) || passage.direction == Direction::Up)
+                    .chain(next_down)
+                    .collect()
+            }
+        };
+        blamed
+            .into_iter()
+            .take(MOST_PACKETS_A_STALL)
+            .map(|passage| passage.id)
+            .collect()
+    }
+
+    /// A ruling, beside what its shooter saw if the shooter is in this process.
+    pub fn shot(&self, ruling: &Ruling) -> Shot {
+        let shooter = ruling.trigger.shooter;
+        let aim = self
+            .aims
+            .iter()
+            .rfind(|aim| (aim.shooter, aim.stamp) == (shooter, ruling.trigger.stamp));
+        let body = aim
+            .map(|aim| aim.target)
+            .or_else(|| ruling.ray.aimed_at(&ruling.rewound).map(|body| body.id));
+        let place = |bodies: &[Body]| {
+            bodies
+                .iter()
+                .find(|other| Some(other.id) == body)
+                .map(|other| other.position)
+        };
+        let target = || {
+            Some(ShotTarget {
+                body: body?,
+                seen: aim.map(|aim| aim.seen),
+                rewound: place(&ruling.rewound)?,
+                actual: place(&ruling.actual)?,
+            })
+        };
+        Shot {
+            shooter,
+            origin: ruling.ray.origin,
+            end: ruling.end,
+            target: target(),
+            rewind: ruling.rewind,
+            hit_in_view: aim.is_some_and(|aim| aim.hit),
+            counted: ruling.victim.is_some() && ruling.victim == body,
+        }
+    }
+}

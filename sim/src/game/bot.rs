@@ -1,0 +1,103 @@
+//! Bots. Each reads only its own side's view, so a client's bot suffers the lag that a person would.
+
+use glam::Vec2;
+use laglab_netcore::time::Tick;
+
+use super::scenes::{breakout, walk};
+use super::{Body, Dice, Purpose, Setup};
+use crate::record::{BodyKind, Control};
+
+const GLANCE_SECONDS: f32 = 0.1;
+/// The share of falling balls that a paddle goes for. The floor bounces the rest.
+const KEENNESS: f32 = 0.3;
+const SECONDS_BETWEEN_SHOTS: f32 = 0.6;
+
+/// The little that a bot remembers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bot {
+    next_move: Tick,
+    next_shot: Tick,
+    saw_ball_falling: bool,
+}
+
+impl Bot {
+    /// Whether there is any need to build a view for it at `tick`.
+    pub fn is_due(&self, tick: Tick) -> bool {
+        tick >= self.next_move
+    }
+
+    /// A new control for `me`, if the bot changes its mind.
+    pub fn steer(
+        &mut self,
+        tick: Tick,
+        me: &Body,
+        view: &[Body],
+        setup: &Setup,
+    ) -> Option<Control> {
+        if !self.is_due(tick) {
+            return None;
+        }
+        let dice = setup.luck.at(tick, me.id);
+        let (control, seconds) = match me.kind {
+            BodyKind::Paddle => (self.meet_ball(me, view, dice), GLANCE_SECONDS),
+            _ => wander(me, setup, dice),
+        };
+        self.next_move = setup.after(tick, seconds);
+        control
+    }
+
+    /// Decides once for each fall of the ball.
+    fn meet_ball(&mut self, me: &Body, view: &[Body], dice: Dice) -> Option<Control> {
+        let ball = view.iter().find(|body| body.kind == BodyKind::Ball)?;
+        let landing = breakout::landing_x_m(ball, me.position.y).filter(|_| ball.position.y < 3.0);
+        let seen_before = std::mem::replace(&mut self.saw_ball_falling, landing.is_some());
+        let x_m = landing.filter(|_| !seen_before && dice.chance(Purpose::Effort, KEENNESS))?;
+        Some(Control::seek(x_m + dice.roll(Purpose::Aim, -1.0..1.0)))
+    }
+
+    /// Whether its weapon is ready at `tick`.
+    pub fn wants_to_shoot(&self, tick: Tick) -> bool {
+        tick >= self.next_shot
+    }
+
+    /// The point to shoot at: near the next player or near this bot's own enemy, or now and then wide.
+    pub fn aim(&mut self, tick: Tick, me: &Body, view: &[Body], setup: &Setup) -> Option<Vec2> {
+        self.next_shot = setup.after(tick, SECONDS_BETWEEN_SHOTS);
+        let dice = setup.luck.at(tick, me.id);
+        let others = |kind| {
+            view.iter()
+                .filter(move |body| body.kind == kind && body.id != me.id)
+        };
+        let rival = others(BodyKind::Player).min_by_key(|body| body.id.0.wrapping_sub(me.id.0));
+        let enemy = others(BodyKind::Enemy).cycle().nth(me.id.0.into());
+        let target = rival
+            .filter(|_| dice.chance(Purpose::Target, 0.7))
+            .or(enemy)?;
+        let wide_m = if dice.chance(Purpose::Effort, 0.15) {
+            1.2
+        } else {
+            0.0
+        };
+        let sideways = (target.position - me.position).normalize_or(Vec2::X).perp();
+        Some(target.position + sideways * (wide_m + dice.roll(Purpose::Aim, -0.25..0.25)))
+    }
+}
+
+/// Heads for some place well inside the walls, and says for how many seconds.
+fn wander(me: &Body, setup: &Setup, dice: Dice) -> (Option<Control>, f32) {
+    const SHORTEST_LEG_M: f32 = 4.0;
+    let inside = setup.stage.max - 1.5;
+    let goal = inside
+        * Vec2::new(
+            dice.roll(Purpose::PlaceX, -1.0..1.0),
+            dice.roll(Purpose::PlaceY, -1.0..1.0),
+        );
+    let leg = goal - me.position;
+    if leg.length() < SHORTEST_LEG_M {
+        return (None, 0.0);
+    }
+    let effort = if me.kind == BodyKind::Enemy { 0.6 } else { 1.0 };
+    let seconds =
+        (leg.length() / (walk::SPEED_MPS * effort)).min(dice.roll(Purpose::Patience, 1.0..2.0));
+    (Some(Control::stick(leg.normalize() * effort)), seconds)
+}

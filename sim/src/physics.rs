@@ -1,0 +1,191 @@
+//! The only code that knows the physics engine.
+//!
+//! The engine's world is a cache: every step loads the bodies' states into it and reads them back,
+//! and its own caches are off. So a step depends on the game's state alone, and rewinding is just
+//! using an older state. What remains is the order in which simultaneous contacts are solved.
+
+use glam::Vec2;
+use rapier2d::prelude::{
+    Collider, ColliderBuilder, ColliderHandle, PhysicsWorld, Pose, RigidBodyBuilder,
+    RigidBodyHandle,
+};
+
+use crate::game::Body;
+use crate::record::{BlockId, BodyId, BodyKind, Shape, Stage};
+
+const WALL_THICKNESS_M: f32 = 4.0;
+/// Where an obstacle waits while no ball is near one.
+const PARKED: Vec2 = Vec2::new(0.0, -1000.0);
+
+/// How things fall and bounce.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Material {
+    pub gravity_mps2: f32,
+    pub restitution: f32,
+    pub friction: f32,
+}
+
+/// The one fixed thing, besides the walls, that a ball can hit in a step.
+///
+/// With every block present, a ball on a seam touches two, and the order of those contacts differs
+/// between worlds with different pasts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Obstacle {
+    Block(BlockId),
+    Paddle(Vec2),
+}
+
+/// One side's physics scene.
+pub(crate) struct Physics {
+    engine: PhysicsWorld,
+    stage: Stage,
+    material: Material,
+    moving: Vec<(BodyId, RigidBodyHandle)>,
+    block: ColliderHandle,
+    paddle: ColliderHandle,
+}
+
+fn is_dynamic(body: &Body) -> bool {
+    matches!(body.kind, BodyKind::Ball | BodyKind::Crate)
+}
+
+fn collider(shape: Shape, position: Vec2, material: Material) -> Collider {
+    let builder = match shape {
+        Shape::Circle(radius) => ColliderBuilder::ball(radius),
+        Shape::Rectangle(half) => ColliderBuilder::cuboid(half.x, half.y),
+    };
+    builder
+        .translation(position)
+        .restitution(material.restitution)
+        .friction(material.friction)
+        .build()
+}
+
+impl Physics {
+    pub fn new(stage: Stage, material: Material) -> Self {
+        let mut engine = PhysicsWorld::new();
+        engine.gravity = Vec2::NEG_Y * material.gravity_mps2;
+        engine.integration_parameters.warmstart_coefficient = 0.0;
+        engine.integration_parameters.contact_recycling = false;
+        // No ball moves more than its radius in a step, so none can pass through anything.
+        engine.integration_parameters.max_ccd_substeps = 0;
+
+        let mut fixed =
+            |shape, position| engine.insert_collider(collider(shape, position, material), None);
+        let (centre, half) = (stage.min.midpoint(stage.max), (stage.max - stage.min) / 2.0);
+        for outward in [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y] {
+            let along = outward.perp().abs();
+            let wall = outward.abs() * WALL_THICKNESS_M + along * (half + WALL_THICKNESS_M);
+            fixed(
+                Shape::Rectangle(wall),
+                centre + outward * (half + WALL_THICKNESS_M),
+            );
+        }
+        let block = fixed(Shape::Rectangle(BlockId::HALF_SIZE), PARKED);
+        let paddle = fixed(BodyKind::Paddle.shape(), PARKED);
+        Self {
+            engine,
+            stage,
+            material,
+            moving: Vec::new(),
+            block,
+            paddle,
+        }
+    }
+
+    /// Moves the balls and crates among `bodies`. Returns whether one was pushed by `obstacle`.
+    pub fn step(&mut self, bodies: &mut [Body], obstacle: Option<Obstacle>, seconds: f32) -> bool {
+        self.match_bodies(bodies);
+        let obstacle = self.place(obstacle);
+        let dynamic = bodies.iter().filter(|body| is_dynamic(body));
+        for (body, &(_, handle)) in dynamic.zip(&self.moving) {
+            // A disc's rotation cannot affect its contacts, so the engine is not told it.
+            let pose = match body.kind.shape() {
+                Shape::Circle(_) => Pose::from_translation(body.position),
+                Shape::Rectangle(_) => Pose::new(body.position, body.angle),
+            };
+            let rigid = &mut self.engine.bodies[handle];
+            rigid.set_position(pose, false);
+            rigid.set_linvel(body.velocity, false);
+            rigid.set_angvel(body.spin, false);
+        }
+
+        self.engine.integration_parameters.dt = seconds;
+        self.engine.step();
+
+        let dynamic = bodies.iter_mut().filter(|body| is_dynamic(body));
+        for (body, &(_, handle)) in dynamic.zip(&self.moving) {
+            let rigid = &self.engine.bodies[handle];
+            body.position = rigid.translation().clamp(self.stage.min, self.stage.max);
+            body.velocity = rigid.linvel();
+            body.spin = rigid.angvel();
+            body.angle = match body.kind.shape() {
+                Shape::Circle(_) => body.angle + body.spin * seconds,
+                Shape::Rectangle(_) => libm::atan2f(rigid.rotation().sin(), rigid.rotation().cos()),
+            };
+        }
+        obstacle.is_some_and(|handle| {
+            let mut contacts = self.engine.contact_pairs_with(handle);
+            contacts
+                .any(|pair| pair.has_any_active_contact() && pair.total_impulse_magnitude() > 0.0)
+        })
+    }
+
+    /// Starts again from an empty scene whenever the set of bodies changes, which is rare.
+    fn match_bodies(&mut self, bodies: &[Body]) {
+        let wanted = || bodies.iter().filter(|body| is_dynamic(body));
+        if wanted()
+            .map(|body| body.id)
+            .eq(self.moving.iter().map(|&(id, _)| id))
+        {
+            return;
+        }
+        *self = Self::new(self.stage, self.material);
+        for body in wanted() {
+            let rigid = RigidBodyBuilder::dynamic()
+                .translation(body.position)
+                .can_sleep(false);
+            let shape = collider(body.kind.shape(), Vec2::ZERO, self.material);
+            self.moving
+                .push((body.id, self.engine.insert(rigid, shape).0));
+        }
+    }
+
+    fn place(&mut self, obstacle: Option<Obstacle>) -> Option<ColliderHandle> {
+        let placed = obstacle.map(|obstacle| match obstacle {
+            Obstacle::Block(block) => (self.block, block.position()),
+            Obstacle::Paddle(position) => (self.paddle, position),
+        });
+        for handle in [self.block, self.paddle] {
+            let position = placed
+                .filter(|&(used, _)| used == handle)
+                .map_or(PARKED, |(_, at)| at);
+            // Borrowing a collider mutably marks it as changed, which costs time.
+            if self.engine.colliders[handle].translation() != position {
+                self.engine.colliders[handle].set_translation(position);
+            }
+        }
+        placed.map(|(handle, _)| handle)
+    }
+}
+
+/// The engine's pipelines hold only scratch space, so a copy gets new ones.
+impl Clone for Physics {
+    fn clone(&self) -> Self {
+        let engine = PhysicsWorld {
+            gravity: self.engine.gravity,
+            integration_parameters: self.engine.integration_parameters,
+            islands: self.engine.islands.clone(),
+            broad_phase: self.engine.broad_phase.clone(),
+            narrow_phase: self.engine.narrow_phase.clone(),
+            bodies: self.engine.bodies.clone(),
+            colliders: self.engine.colliders.clone(),
+            ..PhysicsWorld::new()
+        };
+        Self {
+            engine,
+            moving: self.moving.clone(),
+            ..*self
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The client's entities, filled in from snapshots.
+
+use glam::Vec2;
+use laglab_netcore::RecvTable;
+use laglab_netcore::time::Tick;
+
+use super::{WireControl, seat_from_code};
+use crate::game::Body;
+use crate::game::weapons::Bullet;
+use crate::record::{BodyId, BodyKind, ClientId};
+
+#[derive(Clone, Default, RecvTable)]
+#[net(class = "Body")]
+pub(crate) struct ClientBody {
+    #[net(fixed = position, rate = vx, changes_often)]
+    x: f32,
+    #[net(fixed = position, rate = vy, changes_often)]
+    y: f32,
+    #[net(fixed = velocity, changes_often)]
+    vx: f32,
+    #[net(fixed = velocity, changes_often)]
+    vy: f32,
+    #[net(radians, rate = spin, changes_often)]
+    angle: f32,
+    #[net(fixed = spin, changes_often)]
+    spin: f32,
+    #[net(bits = 10)]
+    id: u16,
+    #[net(bits = 3, recv_proxy = kind_from_code)]
+    kind: BodyKind,
+    #[net(bits = 5, name = "seat", recv_proxy = seat_from_code)]
+    owner: Option<ClientId>,
+    teleports: u8,
+    #[net(nested)]
+    control: WireControl,
+}
+
+fn kind_from_code(code: u8) -> BodyKind {
+    BodyKind::from_repr(code).unwrap_or_default()
+}
+
+/// Raw floats can hold anything, and the physics engine must never see infinity or NaN.
+fn tamed(number: f32) -> f32 {
+    const LARGEST: f32 = 1e6;
+    if number.abs() <= LARGEST { number } else { 0.0 }
+}
+
+impl ClientBody {
+    pub fn body(&self) -> Body {
+        Body {
+            id: BodyId(self.id),
+            kind: self.kind,
+            owner: self.owner,
+            position: Vec2::new(self.x, self.y).map(tamed),
+            velocity: Vec2::new(self.vx, self.vy).map(tamed),
+            angle: tamed(self.angle),
+            spin: tamed(self.spin),
+            control: self.control.checked().unwrap_or_default(),
+            teleports: self.teleports,
+        }
+    }
+}
+
+/// A character in the arena. Its health is a SyncVar, whose hook moves the health bar.
+#[derive(Clone, Default, RecvTable)]
+#[net(class = "Fighter")]
+pub(crate) struct ClientFighter {
+    #[net(nested)]
+    pub body: ClientBody,
+    #[net(bits = 7, hook = Self::on_health)]
+    health: u8,
+    #[net(skip)]
+    pub health_bar: Option<u8>,
+}
+
+impl ClientFighter {
+    fn on_health(&mut self, _old: u8, new: u8) {
+        self.health_bar = Some(new);
+    }
+}
+
+#[derive(Clone, Default, RecvTable)]
+#[net(class = "Bullet")]
+pub(crate) struct ClientBullet {
+    id: u16,
+    #[net(bits = 5, name = "seat", recv_proxy = seat_from_code)]
+    shooter: Option<ClientId>,
+    fired: u32,
+    #[net(fixed = position)]
+    x: f32,
+    #[net(fixed = position)]
+    y: f32,
+    #[net(fixed = velocity)]
+    vx: f32,
+    #[net(fixed = velocity)]
+    vy: f32,
+}
+
+impl ClientBullet {
+    pub fn bullet(&self) -> Option<Bullet> {
+        Some(Bullet {
+            id: BodyId(self.id),
+            shooter: self.shooter?,
+            fired: Tick(self.fired),
+            origin: Vec2::new(self.x, self.y).map(tamed),
+            velocity: Vec2::new(self.vx, self.vy).map(tamed),
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! The server's entities. Setting a [`NetVar`] to a new value marks it for the next snapshot.
+
+use laglab_netcore::{NetVar, SendTable};
+
+use super::WireControl;
+use crate::game::Body;
+use crate::game::weapons::Bullet;
+use crate::record::{BodyKind, ClientId};
+
+#[derive(Clone, Default, SendTable)]
+#[net(class = "Body")]
+pub(crate) struct ServerBody {
+    #[net(fixed = position, rate = vx, changes_often)]
+    x: NetVar<f32>,
+    #[net(fixed = position, rate = vy, changes_often)]
+    y: NetVar<f32>,
+    #[net(fixed = velocity, changes_often)]
+    vx: NetVar<f32>,
+    #[net(fixed = velocity, changes_often)]
+    vy: NetVar<f32>,
+    #[net(radians, rate = spin, changes_often)]
+    angle: NetVar<f32>,
+    #[net(fixed = spin, changes_often)]
+    spin: NetVar<f32>,
+    #[net(bits = 10)]
+    id: NetVar<u16>,
+    #[net(bits = 3, send_proxy = kind_code)]
+    kind: NetVar<BodyKind>,
+    #[net(bits = 5, send_proxy = seat_code)]
+    seat: NetVar<Option<ClientId>>,
+    teleports: NetVar<u8>,
+    #[net(nested)]
+    control: WireControl,
+}
+
+fn kind_code(kind: &BodyKind) -> u8 {
+    *kind as u8
+}
+
+fn seat_code(seat: &Option<ClientId>) -> u8 {
+    seat.map_or(0, |client| client.0)
+}
+
+impl ServerBody {
+    pub fn set(&mut self, body: &Body) {
+        self.x.set(body.position.x);
+        self.y.set(body.position.y);
+        self.vx.set(body.velocity.x);
+        self.vy.set(body.velocity.y);
+        self.angle.set(body.angle);
+        self.spin.set(body.spin);
+        self.id.set(body.id.0);
+        self.kind.set(body.kind);
+        self.seat.set(body.owner);
+        self.teleports.set(body.teleports);
+        self.control = body.control.into();
+    }
+}
+
+/// A character in the arena.
+#[derive(Clone, Default, SendTable)]
+#[net(class = "Fighter")]
+pub(crate) struct ServerFighter {
+    #[net(nested)]
+    pub body: ServerBody,
+    #[net(bits = 7)]
+    pub health: NetVar<u8>,
+}
+
+/// Sent once, at spawn.
+#[derive(Clone, Default, SendTable)]
+#[net(class = "Bullet")]
+pub(crate) struct ServerBullet {
+    id: u16,
+    #[net(bits = 5, send_proxy = seat_code)]
+    seat: Option<ClientId>,
+    fired: u32,
+    #[net(fixed = position)]
+    x: f32,
+    #[net(fixed = position)]
+    y: f32,
+    #[net(fixed = velocity)]
+    vx: f32,
+    #[net(fixed = velocity)]
+    vy: f32,
+}
+
+impl From<&Bullet> for ServerBullet {
+    fn from(bullet: &Bullet) -> Self {
+        let ([x, y], [vx, vy]) = (bullet.origin.into(), bullet.velocity.into());
+        Self {
+            id: bullet.id.0,
+            seat: Some(bullet.shooter),
+            fired: bullet.fired.0,
+            x,
+            y,
+            vx,
+            vy,
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! The computer that a client runs on: an imperfect clock, a display, and a socket buffer that
+//! fills while it is frozen.
+
+use std::collections::VecDeque;
+use std::net::SocketAddr;
+
+use laglab_netcore::DisconnectReason;
+use laglab_netcore::time::Micros;
+
+use super::network::{InFlight, Network, Parcel, own_address};
+use crate::client::{Client, Lockstep, Moment};
+use crate::game::Game;
+use crate::record::{ClientFrame, ClientId, ClientStatus, Direction};
+use crate::settings::Settings;
+
+const SOCKET_BUFFER_PACKETS: usize = 2048;
+/// A client's clock starts this far from the server's, times its number, so that nothing can work
+/// by the two agreeing.
+const BOOT_TIME: Micros = Micros::from_secs(1000);
+
+/// A clock that runs `drift_ppm` fast.
+#[derive(Clone, Copy, Debug)]
+struct Crystal {
+    since: Micros,
+    reading_then: Micros,
+    drift_ppm: f64,
+}
+
+impl Crystal {
+    fn read(&self, now: Micros) -> Micros {
+        self.reading_then + (now - self.since).scaled(1.0 + self.drift_ppm / 1e6)
+    }
+
+    /// The first time at which it reads `reading` or more.
+    fn time_of(&self, reading: Micros) -> Micros {
+        let near =
+            self.since + (reading - self.reading_then).scaled(1.0 / (1.0 + self.drift_ppm / 1e6));
+        if self.read(near) < reading {
+            near + Micros(1)
+        } else {
+            near
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Machine {
+    id: ClientId,
+    server: SocketAddr,
+    pub client: Client,
+    crystal: Crystal,
+    next_tick_at: Micros,
+    next_frame_at: Micros,
+    frozen_until: Micros,
+    socket_buffer: VecDeque<InFlight>,
+    /// When the server's tick 0 was, on this session's clock. It is guessed if the server is remote.
+    server_epoch: Option<Micros>,
+}
+
+/// The first of the frames at `hz` that comes after `time`.
+fn frame_after(time: Micros, hz: f64) -> Micros {
+    let frame = (time.as_secs_f64() * hz).floor();
+    let at = |frame: f64| Micros((frame * 1e6 / hz) as i64);
+    if at(frame + 1.0) > time {
+        at(frame + 1.0)
+    } else {
+        at(frame + 2.0)
+    }
+}
+
+impl Machine {
+    pub fn new(
+        id: ClientId,
+        server: SocketAddr,
+        nonce: u64,
+        settings: &Settings,
+        seed: u64,
+        now: Micros,
+    ) -> Self {
+        let reading_then = now + BOOT_TIME * id.0.into();
+        let lockstep = settings
+            .is_lockstep()
+            .then(|| Lockstep::new(Game::new(settings, seed)));
+        Self {
+            id,
+            server,
+            client: Client::new(id, server, nonce, settings, lockstep, reading_then),
+            crystal: Crystal {
+                since: now,
+                reading_then,
+                drift_ppm: settings.client(id).drift_ppm,
+            },
+            next_tick_at: now,
+            next_frame_at: frame_after(now, settings.display_hz),
+            frozen_until: Micros::ZERO,
+            socket_buffer: VecDeque::new(),
+            server_epoch: (server == own_address(0)).then_some(Micros::ZERO),
+        }
+    }
+
+    pub fn configure(&mut self, settings: &Settings, now: Micros) {
+        let drift_ppm = settings.client(self.id).drift_ppm;
+        if drift_ppm != self.crystal.drift_ppm {
+            self.crystal = Crystal {
+                since: now,
+                reading_then: self.crystal.read(now),
+                drift_ppm,
+            };
+        }
+        self.client.configure(settings, self.crystal.read(now));
+    }
+
+    pub fn freeze(&mut self, until: Micros) {
+        self.frozen_until = self.frozen_until.max(until);
+    }
+
+    /// Whether it lost a connection that it still wants.
+    pub fn was_cut_off(&self) -> bool {
+        matches!(
+            self.client.ended,
+            Some(
+                DisconnectReason::NoAnswer
+                    | DisconnectReason::TimedOut
+                    | DisconnectReason::Overflow
+            )
+        )
+    }
+
+    pub fn next_event(&self) -> Micros {
+        let waiting = if self.socket_buffer.is_empty() {
+            self.next_tick_at
+        } else {
+            Micros::ZERO
+        };
+        waiting.min(self.next_frame_at).max(self.frozen_until)
+    }
+
+    pub fn deliver(&mut self, packet: InFlight) {
+        if self.socket_buffer.len() < SOCKET_BUFFER_PACKETS {
+            self.socket_buffer.push_back(packet);
+        }
+    }
+
+    fn moment(&self, now: Micros, settings: &Settings) -> Moment {
+        let local = self.crystal.read(now);
+        let wall = local - BOOT_TIME * self.id.0.into() + settings.client(self.id).clock_offset;
+        Moment {
+            local,
+            wall,
+            recorded: now,
+        }
+    }
+
+    /// Does whatever is due at `now`: reads packets, then ticks, then draws.
+    pub fn run(&mut self, now: Micros, network: &mut Network, settings: &Settings) {
+        if now < self.next_event() {
+            return;
+        }
+        let moment = self.moment(now, settings);
+        while let Some(packet) = self.socket_buffer.pop_front() {
+            self.client.receive(
+                moment,
+                &packet.bytes,
+                packet.id.unwrap_or_default(),
+                packet.wire_rtt,
+            );
+        }
+        self.client.absorb(moment);
+        if self.client.next_tick_at <= moment.local {
+            self.tick(now, network, settings);
+        }
+        self.next_tick_at = self
+            .crystal
+            .time_of(self.client.next_tick_at)
+            .max(now + Micros(1));
+        if self.next_frame_at <= now {
+            self.client.draw(moment);
+            self.next_frame_at = frame_after(now, settings.display_hz);
+        }
+    }
+
+    fn tick(&mut self, now: Micros, network: &mut Network, settings: &Settings) {
+        let (client, from, to) = (self.id, own_address(self.id.0), self.server);
+        self.client.tick(self.moment(now, settings), |transmit| {
+            let parcel = Parcel {
+                client,
+                direction: Direction::Up,
+                from,
+                to,
+                bytes: transmit.bytes,
+                transmit: Some(&transmit),
+            };
+            network.send(now, parcel, settings);
+        });
+    }
+
+    /// Tells the server that this client is leaving.
+    pub fn say_goodbye(&mut self, now: Micros, network: &mut Network, settings: &Settings) {
+        self.client.disconnect();
+        self.tick(now, network, settings);
+    }
+
+    pub fn take_frame(&mut self, now: Micros) -> ClientFrame {
+        let mut frame = self.client.take_frame();
+        if now < self.frozen_until {
+            frame.status = ClientStatus::Frozen;
+        }
+        if let Some(first) = frame.snapshots.first() {
+            let half_rtt = frame
+                .rtt_samples
+                .last()
+                .map_or(Micros::ZERO, |sample| sample.rtt / 2);
+            self.server_epoch
+                .get_or_insert(first.at - half_rtt - first.taken_at);
+        }
+        let epoch = self.server_epoch.unwrap_or_default();
+        frame
+            .snapshots
+            .iter_mut()
+            .for_each(|snapshot| snapshot.taken_at += epoch);
+        for display in &mut frame.displays {
+            display.render_time += epoch;
+            display.predicted_time = display.predicted_time.map(|time| time + epoch);
+        }
+        frame
+    }
+}

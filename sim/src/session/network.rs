@@ -1,0 +1,266 @@
+//! The emulated network: a link each way for every client, and the packets that are on them.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::net::{Ipv4Addr, SocketAddr};
+
+use laglab_netcore::link::{self, DelayLine, Link, LossCause};
+use laglab_netcore::time::Micros;
+use laglab_netcore::{Part, Transmit};
+
+use super::Datagram;
+use crate::record::{BitPart, ClientId, Direction, Fate, Loss, Packet, PacketId};
+use crate::settings::Settings;
+
+/// The most packets on all links together, and the most that wait for a real socket.
+const MOST_IN_FLIGHT: usize = 1 << 18;
+
+/// The address of a peer in this process, where 0 is the server. No real datagram has port 0.
+pub(super) fn own_address(number: u8) -> SocketAddr {
+    (Ipv4Addr::new(0, 0, 0, number), 0).into()
+}
+
+/// The client in this process that has `address`.
+pub(super) fn own_client(address: SocketAddr) -> Option<ClientId> {
+    (ClientId::FIRST.0..=ClientId::LAST.0)
+        .find(|&number| own_address(number) == address)
+        .map(ClientId)
+}
+
+/// A packet on its way to a peer in this process.
+#[derive(Clone, Debug)]
+pub(super) struct InFlight {
+    pub from: SocketAddr,
+    pub to: SocketAddr,
+    pub bytes: Vec<u8>,
+    /// Strangers' datagrams are neither delayed nor recorded, so they have none.
+    pub id: Option<PacketId>,
+    /// Its own delay plus that of the packet whose stamp it echoes, if both ends are here.
+    pub wire_rtt: Option<Micros>,
+}
+
+/// A packet about to enter a client's link.
+pub(super) struct Parcel<'a> {
+    pub client: ClientId,
+    pub direction: Direction,
+    pub from: SocketAddr,
+    pub to: SocketAddr,
+    pub bytes: &'a [u8],
+    /// What its sender says of it, if the sender is in this process.
+    pub transmit: Option<&'a Transmit<'a>>,
+}
+
+#[derive(Clone)]
+struct Lane {
+    link: Link,
+    drop_next: bool,
+    held_until: Micros,
+    last_arrival: Micros,
+}
+
+#[derive(Clone)]
+struct Path {
+    lanes: [Lane; 2],
+    /// The newest packets that have gone up, with their arrival times and delays.
+    uploads: VecDeque<(Micros, Micros)>,
+}
+
+#[derive(Clone)]
+pub(super) struct Network {
+    seed: u64,
+    paths: BTreeMap<ClientId, Path>,
+    pub in_flight: DelayLine<InFlight>,
+    pub outbox: VecDeque<Datagram>,
+    next_id: PacketId,
+    /// What has been sent since the last frame.
+    pub packets: Vec<Packet>,
+}
+
+impl Lane {
+    fn fate(&mut self, now: Micros, config: &link::LinkConfig, len: usize) -> Fate {
+        // The link is always asked, so that dropping one packet changes no other's luck.
+        let fate = self.link.send(now, config, len);
+        let held = (self.held_until - now).max(Micros::ZERO);
+        match fate {
+            _ if std::mem::take(&mut self.drop_next) => Fate::Lost(Loss::Dropped),
+            link::Fate::Delivered { at, duplicate_at } => {
+                let at = at + held;
+                self.last_arrival = self.last_arrival.max(at);
+                Fate::Delivered {
+                    at,
+                    duplicate_at: duplicate_at.map(|at| at + held),
+                    reordered: at < self.last_arrival,
+                }
+            }
+            link::Fate::Lost(LossCause::Outage) => Fate::Lost(Loss::Outage),
+            link::Fate::Lost(LossCause::QueueFull) => Fate::Lost(Loss::QueueFull),
+            link::Fate::Lost(LossCause::Trace) => Fate::Lost(Loss::Trace),
+            link::Fate::Lost(_) => Fate::Lost(Loss::Random),
+        }
+    }
+}
+
+impl Path {
+    /// The delay of the newest packet that the server has had from this client by `now`.
+    fn echoed_delay(&mut self, now: Micros) -> Option<Micros> {
+        let newest = self
+            .uploads
+            .iter()
+            .rposition(|&(arrival, _)| arrival <= now)?;
+        self.uploads.drain(..newest);
+        Some(self.uploads[0].1)
+    }
+}
+
+impl Network {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            seed,
+            paths: BTreeMap::new(),
+            in_flight: DelayLine::new(MOST_IN_FLIGHT),
+            outbox: VecDeque::new(),
+            next_id: PacketId(0),
+            packets: Vec::new(),
+        }
+    }
+
+    fn path(&mut self, client: ClientId) -> &mut Path {
+        let lane = |direction| Lane {
+            link: Link::new(self.seed, client.0.into(), direction),
+            drop_next: false,
+            held_until: Micros::ZERO,
+            last_arrival: Micros::ZERO,
+        };
+        self.paths.entry(client).or_insert_with(|| Path {
+            lanes: Direction::BOTH.map(lane),
+            uploads: VecDeque::new(),
+        })
+    }
+
+    pub fn drop_next(&mut self, client: ClientId, direction: Direction) {
+        self.path(client).lanes[direction.index()].drop_next = true;
+    }
+
+    /// Holds back what enters the client's links before `until`, and then lets it all go.
+    pub fn spike(&mut self, client: ClientId, until: Micros) {
+        self.path(client)
+            .lanes
+            .iter_mut()
+            .for_each(|lane| lane.held_until = until);
+    }
+
+    /// Decides a packet's fate, records it, and queues the copies that will arrive.
+    pub fn send(&mut self, now: Micros, parcel: Parcel<'_>, settings: &Settings) {
+        let Parcel {
+            client,
+            direction,
+            from,
+            to,
+            bytes,
+            transmit,
+        } = parcel;
+        let id = self.next_id;
+        self.next_id.0 = id.0.wrapping_add(1);
+        let has_room = self.in_flight.len().max(self.outbox.len()) + 2 <= MOST_IN_FLIGHT;
+        let path = self.path(client);
+        let fate =
+            path.lanes[direction.index()].fate(now, settings.link(client, direction), bytes.len());
+        let fate = if has_room {
+            fate
+        } else {
+            Fate::Lost(Loss::QueueFull)
+        };
+
+        let both_ends_here = from.port() == 0 && to.port() == 0;
+        let echoed = match direction {
+            Direction::Up => {
+                path.uploads.extend(
+                    fate.arrival()
+                        .filter(|_| both_ends_here)
+                        .map(|at| (at, at - now)),
+                );
+                None
+            }
+            Direction::Down => path.echoed_delay(now),
+        };
+        if let Fate::Delivered {
+            at, duplicate_at, ..
+        } = fate
+        {
+            for due in std::iter::once(at).chain(duplicate_at) {
+                let wire_rtt = echoed.filter(|_| both_ends_here).map(|up| up + (due - now));
+                self.queue(
+                    due,
+                    InFlight {
+                        from,
+                        to,
+                        bytes: bytes.to_vec(),
+                        id: Some(id),
+                        wire_rtt,
+                    },
+                );
+            }
+        }
+        self.packets.push(Packet {
+            id,
+            client,
+            direction,
+            sent_at: now,
+            fate,
+            snapshot: transmit.and_then(|transmit| transmit.info.snapshot),
+            resends: transmit.is_some_and(|transmit| transmit.resent),
+            bytes: bytes.to_vec(),
+            parts: transmit
+                .filter(|_| direction == Direction::Down)
+                .map(parts)
+                .unwrap_or_default(),
+        });
+    }
+
+    /// Passes on a datagram to or from someone who has no seat, and keeps nothing of it.
+    pub fn pass(&mut self, now: Micros, from: SocketAddr, to: SocketAddr, bytes: &[u8]) {
+        self.queue(
+            now,
+            InFlight {
+                from,
+                to,
+                bytes: bytes.to_vec(),
+                id: None,
+                wire_rtt: None,
+            },
+        );
+    }
+
+    /// A full queue drops the packet, as a real one would.
+    fn queue(&mut self, due: Micros, packet: InFlight) {
+        if packet.to.port() == 0 {
+            let _ = self.in_flight.push(due, packet);
+        } else if self.outbox.len() < MOST_IN_FLIGHT {
+            self.outbox.push_back(Datagram {
+                due,
+                to: packet.to,
+                bytes: packet.bytes,
+            });
+        }
+    }
+}
+
+fn parts(transmit: &Transmit<'_>) -> Vec<(BitPart, u16)> {
+    let mut parts: Vec<(BitPart, u16)> = Vec::new();
+    for (part, bits) in transmit.tally.iter() {
+        let part = match part {
+            Part::PacketHeader | Part::Padding => BitPart::PacketHeader,
+            Part::BunchHeader => BitPart::BunchHeaders,
+            Part::Field { class, field } => BitPart::Field {
+                class: class.0,
+                field,
+            },
+            Part::Voice => BitPart::Voice,
+            _ => BitPart::Messages,
+        };
+        match parts.iter_mut().find(|(listed, _)| *listed == part) {
+            Some((_, total)) => *total += bits as u16,
+            None => parts.push((part, bits as u16)),
+        }
+    }
+    parts
+}

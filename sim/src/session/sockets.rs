@@ -1,0 +1,123 @@
+//! Sessions with a peer in another process. The app owns the socket, and passes datagrams both ways.
+
+use std::net::SocketAddr;
+
+use laglab_netcore::time::Micros;
+
+use super::Session;
+use super::network::{Parcel, own_address};
+use crate::record::{ClientId, Direction};
+use crate::scenario::Scenario;
+
+/// The most datagrams taken in from a socket between two steps. More are dropped unread.
+const MOST_RECEIVED_A_TICK: usize = 2048;
+/// The most of those that may claim one peer's address, since they are recorded.
+const MOST_FROM_ONE_PEER: usize = 256;
+
+/// Which side of a game over real sockets this process plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// The server, and a client of its own.
+    Host,
+    /// The server alone.
+    Server,
+    /// A client of the server at this address.
+    Join(SocketAddr),
+}
+
+/// Something for the app to send.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Datagram {
+    /// The session time at which to send it: the emulated link's delay is included.
+    pub due: Micros,
+    /// Where to.
+    pub to: SocketAddr,
+    /// The payload.
+    pub bytes: Vec<u8>,
+}
+
+/// A scenario that cannot be played over real sockets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NetworkedError {
+    /// Lockstep sends no state, so nobody could join late.
+    #[error(
+        "lockstep needs every client from the first tick, so it cannot be hosted or joined; choose another client.mode"
+    )]
+    Lockstep,
+}
+
+impl Session {
+    /// A session that plays `role`. The `secret` must be random: it guards the handshake.
+    pub fn networked(
+        scenario: Scenario,
+        role: Role,
+        secret: [u8; 32],
+    ) -> Result<Self, NetworkedError> {
+        if scenario.settings().is_lockstep() {
+            return Err(NetworkedError::Lockstep);
+        }
+        Ok(Self::start(scenario, Some(role), secret))
+    }
+
+    /// Takes a datagram that the socket got at the session time `at`, within the next step.
+    pub fn receive(&mut self, at: Micros, from: SocketAddr, bytes: &[u8]) {
+        self.received += 1;
+        if self.received > MOST_RECEIVED_A_TICK
+            || bytes.len() > laglab_netcore::MAX_PACKET_BYTES
+            || from.port() == 0
+        {
+            return;
+        }
+        let at = at.clamp(self.now, self.settings.tick_rate().time_of(self.next_tick));
+        let (client, direction, to) = match (&self.server, self.role) {
+            (Some(server), Some(_)) => match server.client_at(from) {
+                Some(client) => (client, Direction::Up, own_address(0)),
+                None => return self.network.pass(at, from, own_address(0), bytes),
+            },
+            (_, Some(Role::Join(server))) if server == from => (
+                ClientId::FIRST,
+                Direction::Down,
+                own_address(ClientId::FIRST.0),
+            ),
+            _ => return,
+        };
+        if self
+            .network
+            .packets
+            .iter()
+            .filter(|packet| packet.client == client)
+            .count()
+            < MOST_FROM_ONE_PEER
+        {
+            self.network.send(
+                at,
+                Parcel {
+                    client,
+                    direction,
+                    from,
+                    to,
+                    bytes,
+                    transmit: None,
+                },
+                &self.settings,
+            );
+        }
+    }
+
+    /// The next datagram for the socket. Call it after each step until it gives none.
+    pub fn poll_datagram(&mut self) -> Option<Datagram> {
+        self.network.outbox.pop_front()
+    }
+
+    /// Says goodbye to every peer. Send what [`Self::poll_datagram`] then gives.
+    pub fn close(&mut self) {
+        for machine in self.machines.values_mut() {
+            machine.say_goodbye(self.now, &mut self.network, &self.settings);
+        }
+        self.server.iter_mut().for_each(|server| server.shut_down());
+        self.flush_server();
+    }
+}

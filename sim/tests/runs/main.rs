@@ -1,0 +1,12 @@
+//! Whole sessions on virtual time, judged by their frames and figures.
+
+mod arena;
+mod causes;
+mod clients;
+mod clocks;
+mod delay;
+mod determinism;
+mod lockstep;
+mod modes;
+mod run;
+mod wire;
