@@ -95,13 +95,11 @@ impl Referee {
         setup: &Setup,
         outcome: &mut Outcome,
     ) {
-        self.past.push_back(world.clone());
-        if self.past.len() > setup.rate.tick_at(LONGEST_REWIND).0 as usize + 1 {
-            self.past.pop_front();
-        }
         let mut victims = self.fly_bullets(world, setup);
         for &trigger in triggers {
-            let Some(shooter) = world.body(Body::avatar_id(trigger.shooter)) else {
+            // The trigger was pulled before this tick's move, from where the shooter then saw itself.
+            let before = self.past.back().unwrap_or(world);
+            let Some(shooter) = before.body(Body::avatar_id(trigger.shooter)) else {
                 continue;
             };
             let ray = Ray::new(shooter, trigger.target);
@@ -123,6 +121,10 @@ impl Referee {
             self.wound(victim, world, setup, outcome);
         }
         self.replace_enemies(world, outcome);
+        self.past.push_back(world.clone());
+        if self.past.len() > setup.rate.tick_at(LONGEST_REWIND).0 as usize + 1 {
+            self.past.pop_front();
+        }
     }
 
     fn fly_bullets(&mut self, world: &World, setup: &Setup) -> Vec<BodyId> {

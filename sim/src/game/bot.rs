@@ -5,11 +5,13 @@ use laglab_netcore::time::Tick;
 
 use super::scenes::{breakout, walk};
 use super::{Body, Dice, Purpose, Setup};
-use crate::record::{BodyKind, Control};
+use crate::record::{BlockId, BodyKind, Control};
 
 const GLANCE_SECONDS: f32 = 0.1;
 /// The share of falling balls that a paddle goes for. The floor bounces the rest.
-const KEENNESS: f32 = 0.3;
+const KEENNESS: f32 = 0.6;
+/// How far a paddle with nothing to do moves towards the ball at a time.
+const SHUFFLE_M: f32 = 2.0;
 const SECONDS_BETWEEN_SHOTS: f32 = 0.6;
 
 /// The little that a bot remembers.
@@ -18,6 +20,7 @@ pub(crate) struct Bot {
     next_move: Tick,
     next_shot: Tick,
     saw_ball_falling: bool,
+    restless_at: Tick,
 }
 
 impl Bot {
@@ -37,21 +40,35 @@ impl Bot {
         if !self.is_due(tick) {
             return None;
         }
-        let dice = setup.luck.at(tick, me.id);
         let (control, seconds) = match me.kind {
-            BodyKind::Paddle => (self.meet_ball(me, view, dice), GLANCE_SECONDS),
-            _ => wander(me, setup, dice),
+            BodyKind::Paddle => (self.play_paddle(tick, me, view, setup), GLANCE_SECONDS),
+            _ => wander(me, setup, setup.luck.at(tick, me.id)),
         };
         self.next_move = setup.after(tick, seconds);
         control
     }
 
-    /// Decides once for each fall of the ball.
-    fn meet_ball(&mut self, me: &Body, view: &[Body], dice: Dice) -> Option<Control> {
+    /// Decides once for each fall of the ball whether to meet it, and otherwise trails it idly.
+    fn play_paddle(
+        &mut self,
+        tick: Tick,
+        me: &Body,
+        view: &[Body],
+        setup: &Setup,
+    ) -> Option<Control> {
+        let dice = setup.luck.at(tick, me.id);
         let ball = view.iter().find(|body| body.kind == BodyKind::Ball)?;
-        let landing = breakout::landing_x_m(ball, me.position.y).filter(|_| ball.position.y < 3.0);
-        let seen_before = std::mem::replace(&mut self.saw_ball_falling, landing.is_some());
-        let x_m = landing.filter(|_| !seen_before && dice.chance(Purpose::Effort, KEENNESS))?;
+        let below_wall = ball.position.y < BlockId(0).position().y;
+        let landing = breakout::landing_x_m(ball, me.position.y).filter(|_| below_wall);
+        let saw_it_before = std::mem::replace(&mut self.saw_ball_falling, landing.is_some());
+        let x_m = match landing {
+            Some(x_m) if !saw_it_before && dice.chance(Purpose::Effort, KEENNESS) => x_m,
+            None if tick >= self.restless_at => {
+                me.position.x + (ball.position.x - me.position.x).clamp(-SHUFFLE_M, SHUFFLE_M)
+            }
+            _ => return None,
+        };
+        self.restless_at = setup.after(tick, dice.roll(Purpose::Patience, 0.8..2.0));
         Some(Control::seek(x_m + dice.roll(Purpose::Aim, -1.0..1.0)))
     }
 

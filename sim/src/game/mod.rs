@@ -88,10 +88,17 @@ impl Game {
                         .for_each(|body| body.control = control);
                 }
                 Order::Fire(trigger) => triggers.push(trigger),
-                Order::Kick => outcome.events.extend(self.kick()),
+                Order::Kick => {
+                    let first = self.world.bodies.first().map(|body| body.id);
+                    outcome.events.extend(first.and_then(|id| self.kick(id)));
+                }
                 Order::Join(client) => outcome.events.extend(self.join(client)),
                 Order::Leave(client) => outcome.events.extend(self.leave(client)),
             }
+        }
+        if self.setup().stage.scene == Scene::Pile {
+            let due = scenes::pile::due_a_toss(&self.world, self.setup());
+            outcome.events.extend(due.and_then(|id| self.kick(id)));
         }
         self.simulator.step(&mut self.world);
         self.follow_table(&mut outcome);
@@ -106,10 +113,10 @@ impl Game {
         outcome
     }
 
-    fn kick(&mut self) -> Option<GameEvent> {
+    fn kick(&mut self, id: BodyId) -> Option<GameEvent> {
         let Setup { stage, luck, .. } = *self.setup();
         let tick = self.world.tick;
-        let body = self.world.bodies.first_mut()?;
+        let body = self.world.body_mut(id)?;
         scenes::kick(body, stage, luck.at(tick, body.id));
         Some(GameEvent::Kicked(body.id))
     }

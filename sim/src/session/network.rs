@@ -61,7 +61,7 @@ struct Lane {
 struct Path {
     lanes: [Lane; 2],
     /// The newest packets that have gone up, with their arrival times and delays.
-    uploads: VecDeque<(Micros, Micros)>,
+    uploads: Vec<(Micros, Micros)>,
 }
 
 #[derive(Clone)]
@@ -100,14 +100,12 @@ impl Lane {
 }
 
 impl Path {
-    /// The delay of the newest packet that the server has had from this client by `now`.
+    /// The delay of the packet that reached the server last, by `now`: the one that it echoes.
     fn echoed_delay(&mut self, now: Micros) -> Option<Micros> {
-        let newest = self
-            .uploads
-            .iter()
-            .rposition(|&(arrival, _)| arrival <= now)?;
-        self.uploads.drain(..newest);
-        Some(self.uploads[0].1)
+        let arrived = self.uploads.iter().filter(|&&(arrival, _)| arrival <= now);
+        let &(last_arrival, delay) = arrived.max_by_key(|&&(arrival, _)| arrival)?;
+        self.uploads.retain(|&(arrival, _)| arrival >= last_arrival);
+        Some(delay)
     }
 }
 
@@ -132,7 +130,7 @@ impl Network {
         };
         self.paths.entry(client).or_insert_with(|| Path {
             lanes: Direction::BOTH.map(lane),
-            uploads: VecDeque::new(),
+            uploads: Vec::new(),
         })
     }
 

@@ -22,7 +22,6 @@ fn healths(picture: &Picture) -> Vec<Option<u8>> {
 }
 
 #[test]
-#[ignore]
 fn lag_compensation_counts_what_the_shooter_saw() {
     let compensated = Run::new(DUEL, 120.0);
     assert_figure!(compensated, "hit_agreement_pct" in 98.0..);

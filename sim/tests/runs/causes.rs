@@ -118,9 +118,8 @@ fn bodies_that_do_not_fit_the_budget_are_missing_state() {
 }
 
 #[test]
-#[ignore]
 fn a_pile_defeats_the_engine_itself() {
-    let run = Run::with("scene=pile bodies=48", 6.0, [(1.0, Action::Kick)]);
+    let run = Run::new("scene=pile bodies=48", 8.0);
     assert!(run.share("physics") > 0.9, "{}", run.report);
 }
 

@@ -52,7 +52,6 @@ fn every_scene_stays_in_sync_on_a_bad_link() {
 }
 
 #[test]
-#[ignore]
 fn it_is_smooth_only_while_the_input_delay_covers_the_slowest_round_trip() {
     let run = |sets: &str| {
         Run::new(

@@ -91,3 +91,18 @@ fn a_packets_parts_sum_to_its_length() {
         );
     }
 }
+
+#[test]
+fn each_measured_round_trip_is_what_the_link_added() {
+    let run = Run::new("scene=turn link.jitter_ms=30 link.loss_pct=10", 20.0).between(2.0, 20.0);
+    let samples: Vec<_> = run
+        .client(crate::run::FIRST)
+        .flat_map(|client| &client.rtt_samples)
+        .collect();
+    assert!(samples.len() > 300);
+    assert!(
+        samples
+            .iter()
+            .all(|sample| (sample.rtt - sample.wire.unwrap()).abs().0 <= 100)
+    );
+}

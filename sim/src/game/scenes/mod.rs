@@ -2,7 +2,7 @@
 
 pub(super) mod breakout;
 mod jump;
-mod pile;
+pub(super) mod pile;
 mod swarm;
 pub(super) mod walk;
 
@@ -116,7 +116,7 @@ pub(super) fn step(world: &mut World, step: Step<'_>) {
         Scene::Jump => jump::step(world, &step),
         Scene::Turn | Scene::Arena => walk::step(world, &step),
         Scene::Swarm => swarm::step(world, step),
-        Scene::Pile => pile::step(world, step),
+        Scene::Pile => _ = step.physics.step(&mut world.bodies, None, step.seconds),
         // Only the server has the table. Everyone else can but coast.
         Scene::Motion => world
             .bodies

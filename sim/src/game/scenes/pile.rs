@@ -4,13 +4,12 @@ use std::f32::consts::PI;
 
 use glam::Vec2;
 
-use super::Step;
-use crate::game::{Body, Dice, Purpose, World};
+use crate::game::{Body, Dice, Purpose, Setup, World};
 use crate::record::{BodyId, BodyKind};
 
 const AREA_PER_BODY_M2: f32 = 1.4;
-/// One body is thrown this often, so that the pile never settles.
-const TOSSES_PER_SECOND: u32 = 2;
+/// The server throws a body this often, so that the pile never settles.
+const SECONDS_BETWEEN_TOSSES: u32 = 2;
 
 pub(super) fn half_size(bodies: u32) -> Vec2 {
     Vec2::splat((bodies.max(16) as f32 * AREA_PER_BODY_M2).sqrt() / 2.0).ceil()
@@ -33,22 +32,18 @@ pub(super) fn toss(body: &mut Body, dice: Dice) {
     body.velocity = Vec2::new(dice.roll(Purpose::Toss, -3.0..3.0), 10.0);
 }
 
-pub(super) fn step(world: &mut World, step: Step<'_>) {
-    if world
+/// The body that the server throws at this tick, if it is time.
+pub(in crate::game) fn due_a_toss(world: &World, setup: &Setup) -> Option<BodyId> {
+    let is_time = world
         .tick
+        .next()
         .0
-        .is_multiple_of((step.setup.rate.hz() / TOSSES_PER_SECOND).max(1))
-    {
-        // Each body draws for itself, so a client that lacks some bodies mostly picks the same one.
-        let dice = |body: &Body| step.setup.luck.at(world.tick, body.id);
-        let draw = |body: &Body| dice(body).roll(Purpose::Target, 0.0..1.0);
-        if let Some(body) = world
-            .bodies
-            .iter_mut()
-            .min_by(|a, b| draw(a).total_cmp(&draw(b)))
-        {
-            toss(body, dice(body));
-        }
-    }
-    step.physics.step(&mut world.bodies, None, step.seconds);
+        .is_multiple_of(setup.rate.hz() * SECONDS_BETWEEN_TOSSES);
+    let draw = || {
+        setup
+            .luck
+            .at(world.tick, BodyId(0))
+            .roll(Purpose::Target, 0.0..world.bodies.len() as f32)
+    };
+    is_time.then(|| BodyId(draw() as u16))
 }
