@@ -1,7 +1,26 @@
 //! What the code written by the derive macros calls. Not for use by hand.
 
+use crate::interpolate::{Interpolant, InterpolatedVar, Sample};
 use crate::replicate::codec::Codec;
 use crate::replicate::table::{Field, Table};
+use crate::time::Micros;
+
+pub fn latch<T: Interpolant<Delta = f32> + From<f32>>(
+    var: &mut InterpolatedVar<T>,
+    applied_at: Option<Micros>,
+    value: f32,
+    velocity: Option<f32>,
+    teleports: u32,
+) {
+    if let Some(time) = applied_at {
+        var.latch_sample(Sample {
+            time,
+            value: value.into(),
+            velocity,
+            teleports,
+        });
+    }
+}
 
 /// A type that travels as one field.
 #[diagnostic::on_unimplemented(

@@ -59,6 +59,7 @@
 //! | `nested` | a struct with a table of its own |
 //! | `send_proxy = f`, `recv_proxy = g` | `f(&T) -> W` and `g(W) -> T` convert to and from a field type |
 //! | `hook = f` | [`Client::apply`] calls `f(&mut self, old, new)` when it changes |
+//! | `teleports = field` | on an [`interpolate::InterpolatedVar`], the sibling that counts its teleports |
 //! | `skip` | not networked |
 
 #![warn(missing_docs)]
@@ -102,3 +103,7 @@ pub use crate::transport::message::Payload;
 pub use crate::transport::packet::{PacketInfo, PacketKind, Transmit};
 pub use crate::transport::voice::{Talker, VoiceFrame};
 pub use crate::transport::{Delivery, Transport};
+
+// The derive macros name this crate from outside, and unit tests use them.
+#[cfg(test)]
+extern crate self as laglab_netcore;

@@ -17,6 +17,8 @@ pub struct Field {
     /// Its type, without the `NetVar` around it.
     pub value_type: Type,
     pub is_net_var: bool,
+    /// An `InterpolatedVar`, which travels as an `f32`.
+    pub is_latched: bool,
     pub layout: Layout,
     pub options: Options,
 }
@@ -40,6 +42,7 @@ pub struct Options {
     pub send_proxy: Option<Expr>,
     pub recv_proxy: Option<Expr>,
     pub hook: Option<Expr>,
+    pub teleports: Option<Ident>,
 }
 
 /// The attributes that together choose a layout.
@@ -103,12 +106,29 @@ impl Field {
         let layout = layout
             .resolve()
             .map_err(|message| Error::new_spanned(&ident, message))?;
-        let inner = net_var_value(&field.ty).cloned();
+        let is_latched = wrapped_in("InterpolatedVar", &field.ty).is_some();
+        if is_latched && options.hook.is_some() {
+            return Err(Error::new_spanned(
+                ident,
+                "an `InterpolatedVar` has no one value for a hook",
+            ));
+        } else if !is_latched && options.teleports.is_some() {
+            return Err(Error::new_spanned(
+                ident,
+                "`teleports` belongs on an `InterpolatedVar`",
+            ));
+        }
+        let inner = wrapped_in("NetVar", &field.ty).cloned();
         let is_net_var = inner.is_some();
         Ok(Some(Self {
             ident,
-            value_type: inner.unwrap_or(field.ty),
+            value_type: if is_latched {
+                syn::parse_quote!(f32)
+            } else {
+                inner.unwrap_or(field.ty)
+            },
             is_net_var,
+            is_latched,
             layout,
             options,
         }))
@@ -146,6 +166,7 @@ fn parse_option(
         "send_proxy" => options.send_proxy = expression()?,
         "recv_proxy" => options.recv_proxy = expression()?,
         "hook" => options.hook = expression()?,
+        "teleports" => options.teleports = Some(meta.value()?.parse()?),
         "skip" => layout.skip = true,
         "bits" => layout.bits = expression()?,
         "low" => layout.low = expression()?,
@@ -228,8 +249,8 @@ impl LayoutOptions {
     }
 }
 
-/// `T`, if `field_type` is written `NetVar<T>`.
-fn net_var_value(field_type: &Type) -> Option<&Type> {
+/// `T`, if `field_type` is written `wrapper<T>`.
+fn wrapped_in<'a>(wrapper: &str, field_type: &'a Type) -> Option<&'a Type> {
     let Type::Path(path) = field_type else {
         return None;
     };
@@ -237,7 +258,7 @@ fn net_var_value(field_type: &Type) -> Option<&Type> {
         .path
         .segments
         .last()
-        .filter(|last| last.ident == "NetVar")?;
+        .filter(|last| last.ident == wrapper)?;
     let syn::PathArguments::AngleBracketed(arguments) = &last.arguments else {
         return None;
     };

@@ -53,6 +53,11 @@ pub fn send_table(class: &Class) -> TokenStream {
 pub fn recv_table(class: &Class) -> TokenStream {
     let (ident, table) = (&class.ident, table(class, Side::Recv));
     let (reads, hooks): (Vec<_>, Vec<_>) = class.fields.iter().map(read_value).unzip();
+    let latches = class
+        .fields
+        .iter()
+        .filter(|field| field.is_latched)
+        .map(|field| latch(class, field));
     quote! {
         #[automatically_derived]
         impl ::laglab_netcore::RecvTable for #ident {
@@ -61,8 +66,9 @@ pub fn recv_table(class: &Class) -> TokenStream {
             }
 
             #[inline]
-            fn read_values(&mut self, _next: &mut impl FnMut() -> u32, _fire_hooks: bool) {
+            fn read_values(&mut self, _next: &mut impl FnMut() -> u32, _applied_at: Option<::laglab_netcore::time::Micros>) {
                 #(#reads)*
+                #(#latches)*
                 #(#hooks)*
             }
         }
@@ -132,19 +138,49 @@ fn write_value(field: &Field) -> TokenStream {
     }
 }
 
+/// The value just read for the field.
+fn received(field: &Field) -> TokenStream {
+    let local = format_ident!("received_{}", field.ident);
+    if field.is_latched {
+        quote!(#local)
+    } else {
+        place(field)
+    }
+}
+
+/// What adds a sample to an `InterpolatedVar`, once its siblings are read.
+fn latch(class: &Class, field: &Field) -> TokenStream {
+    let (support, ident, value) = (support(), &field.ident, received(field));
+    let is_rate = |sibling: &&Field| Some(sibling.wire_name()) == field.options.rate;
+    let rate = class.fields.iter().find(is_rate).map(received);
+    let rate = rate.map_or(quote!(None), |rate| quote!(Some(#rate)));
+    let teleports = field
+        .options
+        .teleports
+        .as_ref()
+        .map_or(quote!(0), |counter| quote!(self.#counter.to_wire()));
+    quote! {{
+        use #support::Scalar as _;
+        #support::latch(&mut self.#ident, _applied_at, #value, #rate, #teleports);
+    }}
+}
+
 /// What sets the field, and what fires its hook once every field is set.
 fn read_value(field: &Field) -> (TokenStream, TokenStream) {
     let (support, place, ident) = (support(), place(field), &field.ident);
     if let Layout::Nested = field.layout {
         let read =
-            quote!(::laglab_netcore::RecvTable::read_values(&mut #place, _next, _fire_hooks););
+            quote!(::laglab_netcore::RecvTable::read_values(&mut #place, _next, _applied_at););
         return (read, quote!());
     }
     let mut value = quote!(#support::Scalar::from_wire(_next()));
     if let Some(proxy) = &field.options.recv_proxy {
         value = quote!((#proxy)(#value));
     }
-    let set = if field.is_net_var {
+    let set = if field.is_latched {
+        let received = received(field);
+        quote!(let #received: f32 = #value;)
+    } else if field.is_net_var {
         quote!(self.#ident.set(#value);)
     } else {
         quote!(#place = #value;)
@@ -154,7 +190,7 @@ fn read_value(field: &Field) -> (TokenStream, TokenStream) {
     };
     let old = format_ident!("old_{ident}");
     let fire = quote! {
-        if _fire_hooks && #old != #place {
+        if _applied_at.is_some() && #old != #place {
             let new = ::std::clone::Clone::clone(&#place);
             (#hook)(self, #old, new);
         }

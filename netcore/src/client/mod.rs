@@ -195,14 +195,15 @@ impl Client {
         Some((tick, state.decode()?))
     }
 
-    /// Copies an actor's newest state into `entity`, then fires the hooks of the fields that
-    /// changed. Returns its tick, or `None` if there is no such actor of this class.
+    /// Copies an actor's newest state into `entity`, latches it in each
+    /// [`InterpolatedVar`](crate::interpolate::InterpolatedVar), then fires the hooks of the fields
+    /// that changed. Returns its tick, or `None` if there is no such actor of this class.
     pub fn apply<T: RecvTable>(&self, actor: ActorId, entity: &mut T) -> Option<Tick> {
         let (tick, state) = self
             .replicas
             .latest(actor)
             .filter(|(_, state)| state.is::<T>())?;
-        state.read_into(entity, true);
+        state.read_into(entity, Some(self.tick_rate?.time_of(tick)));
         Some(tick)
     }
 

@@ -13,6 +13,10 @@
 //! let shown = height.sample(Micros::from_millis(25), Curve::Linear, Micros::ZERO);
 //! assert_eq!(shown.map(|reading| reading.value), Some(1.5));
 //! ```
+//!
+//! A field of type `InterpolatedVar<f32>` or `InterpolatedVar<Angle>` in a
+//! [`RecvTable`](crate::RecvTable) latches by itself whenever [`Client::apply`](crate::Client::apply)
+//! is called. Its `rate` sibling is its velocity, and `teleports = field` names a counter of teleports.
 
 mod curve;
 #[cfg(test)]

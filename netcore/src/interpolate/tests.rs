@@ -150,3 +150,79 @@ proptest! {
         prop_assert!(trimmed.samples().filter(|held| held.time <= ms(cut)).count() <= 2);
     }
 }
+
+#[test]
+fn a_received_field_latches_by_itself() {
+    use crate::time::{Tick, TickRate};
+    use crate::{
+        Client, ClientConfig, RecvTable, Schema, SendTable, Server, ServerConfig, SpawnOptions,
+    };
+
+    #[derive(Default, SendTable)]
+    #[net(class = "Cart")]
+    struct ServerCart {
+        #[net(fixed = position, rate = vx)]
+        x: f32,
+        #[net(fixed = velocity)]
+        vx: f32,
+        #[net(radians)]
+        angle: f32,
+        respawns: u8,
+    }
+    #[derive(Default, RecvTable)]
+    #[net(class = "Cart")]
+    struct ClientCart {
+        #[net(fixed = position, rate = vx, teleports = respawns)]
+        x: InterpolatedVar<f32>,
+        #[net(fixed = velocity)]
+        vx: InterpolatedVar<f32>,
+        #[net(radians)]
+        angle: InterpolatedVar<Angle>,
+        respawns: crate::NetVar<u8>,
+    }
+
+    let address = "127.0.0.1:1".parse().unwrap();
+    let mut server = Server::new(
+        ServerConfig::new([0; 32]),
+        Schema::new([ServerCart::send_table()]).unwrap(),
+    );
+    let mut client = Client::new(
+        ClientConfig::new(address, 1),
+        Schema::new([ClientCart::recv_table()]).unwrap(),
+    );
+    let actor = server
+        .spawn(&ServerCart::default(), SpawnOptions::default())
+        .unwrap();
+    let mut cart = ClientCart::default();
+    for tick in (6..=120).step_by(6).map(Tick) {
+        let now = TickRate::new(60).time_of(tick);
+        let respawns = u8::from(tick.0 > 90);
+        let x = 5.0 * now.as_secs_f32() + 10.0 * f32::from(respawns);
+        server.set_tick(tick);
+        server
+            .update(
+                actor,
+                &mut ServerCart {
+                    x,
+                    vx: 5.0,
+                    angle: 0.0,
+                    respawns,
+                },
+            )
+            .unwrap();
+        server.snapshot();
+        while let Some(packet) = client.poll_transmit(now) {
+            server.handle_datagram(now, address, packet.bytes).unwrap();
+        }
+        while let Some(packet) = server.poll_transmit(now) {
+            client.handle_datagram(now, packet.bytes).unwrap();
+        }
+        client.apply(actor, &mut cart);
+    }
+    assert_eq!(
+        [1050, 1550, 1650].map(|millis| value_at(&cart.x, millis, Curve::Linear)),
+        [5.25, 7.5, 18.25]
+    );
+    assert_eq!(cart.x.newest().unwrap().velocity, Some(5.0));
+    assert_eq!(value_at(&cart.angle, 1050, Curve::Linear), Angle(0.0));
+}

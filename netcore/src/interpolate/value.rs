@@ -45,6 +45,12 @@ impl<const N: usize> Interpolant for [f32; N] {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Angle(pub f32);
 
+impl From<f32> for Angle {
+    fn from(radians: f32) -> Self {
+        Self(radians)
+    }
+}
+
 impl Interpolant for Angle {
     type Delta = f32;
 

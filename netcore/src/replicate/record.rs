@@ -10,6 +10,7 @@ use crate::dissect::tally::Part;
 use crate::dissect::trace::{Decoder, Leaf, Trace};
 use crate::error::{Reject, SendError};
 use crate::id::ClassId;
+use crate::time::Micros;
 use crate::transport::packet::Encoder;
 
 /// One number for each field. Usual classes need no allocation.
@@ -68,14 +69,15 @@ impl Record {
     /// The `T` that it holds, or `None` if it is of another class. No hooks fire.
     pub fn decode<T: RecvTable + Default>(&self) -> Option<T> {
         let mut entity = self.is::<T>().then(T::default)?;
-        self.read_into(&mut entity, false);
+        self.read_into(&mut entity, None);
         Some(entity)
     }
 
-    pub(crate) fn read_into<T: RecvTable>(&self, entity: &mut T, fire_hooks: bool) {
+    /// With `applied_at`, the state's time on the server, hooks fire and histories latch.
+    pub(crate) fn read_into<T: RecvTable>(&self, entity: &mut T, applied_at: Option<Micros>) {
         let mut values = (T::recv_table().fields().iter().zip(&self.codes))
             .map(|(field, &code)| field.codec.dequantize(code, &self.format));
-        entity.read_values(&mut || values.next().unwrap_or(0), fire_hooks);
+        entity.read_values(&mut || values.next().unwrap_or(0), applied_at);
     }
 
     /// `values` as the receiver will have them.

@@ -6,6 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::codec::Codec;
 use crate::error::SchemaError;
 use crate::limits::MAX_FIELDS;
+use crate::time::Micros;
 
 /// A type that can be sent: an entity on the server, or the arguments of a call. Derive it.
 pub trait SendTable {
@@ -25,7 +26,7 @@ pub trait RecvTable {
     fn recv_table() -> &'static Table;
 
     #[doc(hidden)]
-    fn read_values(&mut self, next: &mut impl FnMut() -> u32, fire_hooks: bool);
+    fn read_values(&mut self, next: &mut impl FnMut() -> u32, applied_at: Option<Micros>);
 }
 
 /// One row of a [`Table`].
