@@ -1,5 +1,36 @@
-//! Finding settings: requirements on a report's figures, and grids of settings to try.
+//! Finding settings: try a grid of them, choose the best that meets some requirements, and say it
+//! in an engine's words.
 
+mod axis;
+mod engine;
+mod goal;
 mod requirement;
+mod sweep;
 
+pub use self::axis::Axis;
+pub use self::engine::EngineSettings;
+pub use self::goal::{Choice, Goal, Objective};
 pub use self::requirement::{Requirement, RequirementError, Verdict};
+pub use self::sweep::{Row, Spread, Sweep};
+use crate::scenario::ScenarioError;
+use crate::settings::SettingError;
+
+/// Why a sweep cannot be set up.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SweepError {
+    /// A key or one of its values is wrong.
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    /// Some variant's settings do not go together.
+    #[error("with {variant}: {cause}")]
+    Variant {
+        /// Its settings, as `key=value`.
+        variant: String,
+        /// What is wrong with them.
+        cause: ScenarioError,
+    },
+    /// The grid or the goal is malformed, or past a limit.
+    #[error("{0}")]
+    Plan(String),
+}

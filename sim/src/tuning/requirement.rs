@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::metrics::{FigurePath, Report, UnknownFigure};
+use crate::record::ClientId;
 
 /// Why text is not a [`Requirement`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -18,12 +19,12 @@ pub enum RequirementError {
 }
 
 /// Each client's figure, averaged over `reports`. `None` if any of them lacks it.
-pub(super) fn client_means(figure: FigurePath, reports: &[Report]) -> Option<Vec<f64>> {
+pub(super) fn client_means(figure: FigurePath, reports: &[Report]) -> Option<Vec<(ClientId, f64)>> {
     let mean = |client| {
         let values = reports
             .iter()
             .map(|report| figure.read(report.client(client)?));
-        Some(values.sum::<Option<f64>>()? / reports.len() as f64)
+        Some((client, values.sum::<Option<f64>>()? / reports.len() as f64))
     };
     reports
         .first()?
@@ -85,7 +86,8 @@ impl Requirement {
     pub fn check(&self, reports: &[Report]) -> Verdict {
         let by_excess = |a: &f64, b: &f64| self.excess(*a).total_cmp(&self.excess(*b));
         let means = client_means(self.figure, reports);
-        let value = means.and_then(|means| means.into_iter().max_by(by_excess));
+        let value =
+            means.and_then(|means| means.into_iter().map(|(_, mean)| mean).max_by(by_excess));
         let met = value.is_some_and(|value| match self.comparison {
             Comparison::Below | Comparison::Above => self.excess(value) < 0.0,
             _ => self.excess(value) <= 0.0,

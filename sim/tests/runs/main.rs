@@ -9,4 +9,5 @@ mod determinism;
 mod lockstep;
 mod modes;
 mod run;
+mod tuning;
 mod wire;

@@ -1,0 +1,151 @@
+//! What "best" means: meet every requirement, then take the least or most of one thing.
+
+use std::fmt;
+
+use super::{Requirement, Row, Sweep, SweepError};
+use crate::metrics::FigurePath;
+use crate::settings::{Key, Kind, Value};
+
+/// A number that differs between variants.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Objective {
+    /// A varied setting.
+    Setting(Key),
+    /// A figure, averaged over seeds, for the worst client.
+    Figure(FigurePath),
+}
+
+impl Objective {
+    /// Reads a figure's name, or the key of a number that `sweep` varies.
+    ///
+    /// # Errors
+    /// If it is neither.
+    pub fn parse(text: &str, sweep: &Sweep) -> Result<Self, SweepError> {
+        let Ok(key) = text.trim().parse::<Key>() else {
+            let varied: Vec<String> = sweep
+                .axes()
+                .iter()
+                .map(|axis| axis.key().to_string())
+                .collect();
+            return text.parse().map(Self::Figure).map_err(|error| {
+                SweepError::Plan(format!(
+                    "{error} A varied setting would do too: {}",
+                    varied.join(", ")
+                ))
+            });
+        };
+        if !sweep.axes().iter().any(|axis| axis.key() == key) {
+            Err(SweepError::Plan(format!(
+                "{key} is not varied, so it is the same in every run"
+            )))
+        } else if !matches!(key.declaration().kind, Kind::Number { .. }) {
+            Err(SweepError::Plan(format!(
+                "{key} is not a number, so it has no least or greatest"
+            )))
+        } else {
+            Ok(Self::Setting(key))
+        }
+    }
+
+    fn value(self, sweep: &Sweep, row: &Row) -> Option<f64> {
+        match self {
+            Self::Figure(figure) => row.spread(figure).map(|spread| spread.mean),
+            Self::Setting(key) => {
+                sweep
+                    .changes(row.variant)
+                    .into_iter()
+                    .find_map(|change| match change {
+                        (varied, Value::Number(number)) if varied == key => Some(number),
+                        _ => None,
+                    })
+            }
+        }
+    }
+}
+
+impl fmt::Display for Objective {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Setting(key) => key.fmt(formatter),
+            Self::Figure(figure) => figure.fmt(formatter),
+        }
+    }
+}
+
+/// Requirements, and what to prefer among the variants that meet them.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Goal {
+    /// All must be met.
+    pub requirements: Vec<Requirement>,
+    /// What is compared.
+    pub objective: Objective,
+    /// Whether more of it is wanted, and not less.
+    pub maximize: bool,
+}
+
+/// The row that a [`Goal`] picks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Choice<'a> {
+    /// The best row or, if none meets the requirements, the nearest miss.
+    pub row: &'a Row,
+    /// Whether it meets them.
+    pub met: bool,
+}
+
+impl Goal {
+    /// The least `objective` that meets `requirements`.
+    pub fn new(requirements: Vec<Requirement>, objective: Objective) -> Self {
+        Self {
+            requirements,
+            objective,
+            maximize: false,
+        }
+    }
+
+    /// Whether a row meets every requirement, and has the objective to compare.
+    pub fn is_met(&self, row: &Row) -> bool {
+        let lacks_objective =
+            matches!(self.objective, Objective::Figure(figure) if row.spread(figure).is_none());
+        !lacks_objective
+            && self
+                .requirements
+                .iter()
+                .all(|requirement| requirement.check(&row.reports).met)
+    }
+
+    /// The best of `rows`, or `None` if there are none. A tie goes to the earliest variant.
+    pub fn choose<'a>(&self, sweep: &Sweep, rows: &'a [Row]) -> Option<Choice<'a>> {
+        let ranked = rows.iter().map(|row| {
+            let value = self.objective.value(sweep, row);
+            let cost = value.map_or(
+                f64::INFINITY,
+                |value| if self.maximize { -value } else { value },
+            );
+            let met = self.is_met(row);
+            (
+                (!met, self.shortfall(row), cost, row.variant),
+                Choice { row, met },
+            )
+        });
+        let best = ranked.reduce(|best, next| if next.0 < best.0 { next } else { best });
+        best.map(|(_, choice)| choice)
+    }
+
+    /// How far a row is from the requirements: the sum of its misses, each as a share of its limit.
+    fn shortfall(&self, row: &Row) -> f64 {
+        let miss = |requirement: &Requirement| {
+            let scale = if requirement.limit() == 0.0 {
+                1.0
+            } else {
+                requirement.limit().abs()
+            };
+            let value = requirement.check(&row.reports).value;
+            value.map_or(f64::INFINITY, |value| {
+                requirement.excess(value).max(0.0) / scale
+            })
+        };
+        self.requirements.iter().map(miss).sum()
+    }
+}

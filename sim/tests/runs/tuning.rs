@@ -1,0 +1,184 @@
+//! Sweeps and goals on whole sessions, and the user's own logs and motion.
+
+use laglab_sim::record::ClientId;
+use laglab_sim::scenario::Scenario;
+use laglab_sim::settings::{no_files, parse_change};
+use laglab_sim::tuning::{Axis, Goal, Objective, Row, Sweep, SweepError};
+
+const LOSSY_JUMP: [&str; 4] = [
+    "scene=jump",
+    "client.mode=interpolate",
+    "client.extrapolate_ms=0",
+    "link.loss_pct=5",
+];
+
+fn sweep(base: Scenario, axes: &[&str], seconds: f64, seeds: usize) -> Result<Sweep, SweepError> {
+    let axes = axes
+        .iter()
+        .map(|axis| Axis::parse(axis, &mut no_files).unwrap())
+        .collect();
+    Sweep::new(base.with_seconds(seconds).unwrap(), Vec::new(), axes, seeds)
+}
+
+fn rows(sweep: &Sweep) -> Vec<Row> {
+    let row = |variant| {
+        let reports = (0..sweep.seeds()).map(|seed| sweep.run(variant, seed, |_| true).unwrap());
+        Row::new(variant, reports.collect())
+    };
+    (0..sweep.variant_count()).map(row).collect()
+}
+
+fn mean(row: &Row, figure: &str) -> f64 {
+    row.spread(figure.parse().unwrap()).unwrap().mean
+}
+
+/// Tunes the delay over 20 minutes a value, checks 75, 125 and 175 ms against `theory`, in stalls
+/// a minute, and gives the choice.
+fn tune_delay(burst_ms: &str, theory: [f64; 3]) -> (String, bool) {
+    let base = Scenario::from_sets(&LOSSY_JUMP)
+        .unwrap()
+        .with_sets(&[burst_ms])
+        .unwrap();
+    let sweep = sweep(base, &["client.interp_ms=25..300:50"], 300.0, 4).unwrap();
+    let rows = rows(&sweep);
+    for (row, per_minute) in rows[1..].iter().zip(theory) {
+        let (counted, expected) = (mean(row, "stalls_per_min") * 20.0, per_minute * 20.0);
+        assert!(
+            (counted - expected).abs() <= 3.0 * expected.sqrt(),
+            "{counted} stalls, not {expected}"
+        );
+    }
+    let objective = Objective::parse("client.interp_ms", &sweep).unwrap();
+    let goal = Goal::new(vec!["stalls_per_min<1".parse().unwrap()], objective);
+    let choice = goal.choose(&sweep, &rows).unwrap();
+    (sweep.describe(choice.row.variant), choice.met)
+}
+
+#[test]
+fn independent_loss_stalls_as_theory_says_and_needs_175_ms() {
+    assert_eq!(
+        tune_delay("link.burst_ms=0", [57.0, 2.85, 0.1425]),
+        ("client.interp_ms=175".into(), true)
+    );
+}
+
+#[test]
+fn outages_stall_as_theory_says_and_no_delay_is_enough() {
+    assert_eq!(
+        tune_delay("link.burst_ms=200", [13.2, 10.3, 8.0]),
+        ("client.interp_ms=275".into(), false)
+    );
+}
+
+#[test]
+fn variants_meet_the_same_networks_and_seeds_differ() {
+    let base = Scenario::from_sets(&LOSSY_JUMP).unwrap();
+    let sweep = sweep(
+        base,
+        &["client.interp_ms=50,150", "client.curve=linear,hermite"],
+        20.0,
+        3,
+    )
+    .unwrap();
+    assert_eq!(
+        sweep.describe(1),
+        "client.interp_ms=50 client.curve=hermite"
+    );
+    let rows = rows(&sweep);
+    let loss = |row: &Row| row.spread("down_loss_pct".parse().unwrap()).unwrap();
+    assert!(rows.iter().all(|row| loss(row) == loss(&rows[0])));
+    assert!(loss(&rows[0]).deviation.unwrap() > 0.0);
+
+    let mut goal = Goal::new(
+        Vec::new(),
+        Objective::parse("shown_error_m.mean", &sweep).unwrap(),
+    );
+    assert!(goal.choose(&sweep, &rows).unwrap().row.variant < 2);
+    goal.maximize = true;
+    assert!(goal.choose(&sweep, &rows).unwrap().row.variant >= 2);
+}
+
+#[test]
+fn a_bad_plan_is_refused_before_anything_runs() {
+    let plan = |axes: &[&str], seeds| sweep(Scenario::from_sets(&[]).unwrap(), axes, 1.0, seeds);
+    for (axes, seeds, expected) in [
+        (
+            &["link.delay_ms=1", "link.delay_ms=2"][..],
+            1,
+            "varied twice",
+        ),
+        (
+            &["link.delay_ms=0..200:1", "link.jitter_ms=0..100:1"],
+            1,
+            "more than 10000 variants",
+        ),
+        (&["link.delay_ms=1"], 0, "not 1 to 100000 runs"),
+        (&["link.delay_ms=1,2"], usize::MAX, "not 1 to 100000 runs"),
+    ] {
+        let error = plan(axes, seeds).unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+    }
+    let sweep = plan(&["client.curve=linear,hermite"], 1).unwrap();
+    for objective in ["client.curve", "link.delay_ms", "stalls"] {
+        assert!(Objective::parse(objective, &sweep).is_err(), "{objective}");
+    }
+}
+
+fn with_file(sets: &[&str], contents: String) -> Scenario {
+    let mut load = |_: &str| Ok(contents.clone().into_bytes());
+    let changes: Vec<_> = sets
+        .iter()
+        .map(|set| parse_change(set, &mut load).unwrap())
+        .collect();
+    Scenario::from_sets(&[])
+        .unwrap()
+        .with_changes(&changes)
+        .unwrap()
+}
+
+#[test]
+fn a_log_drives_the_delay_and_the_loss_and_loops() {
+    // Two seconds: 200 ms round trips, with the last 0.2 s lost.
+    let probes =
+        (0..20).map(|probe| format!("{},{}\n", probe * 100, if probe < 18 { "200" } else { "" }));
+    let log = format!("time_ms,rtt_ms\n{}", probes.collect::<String>());
+    let base = with_file(&["scene=jump", "link.trace=log.csv"], log);
+    let rows = rows(&sweep(base, &[], 41.0, 1).unwrap());
+    let client = rows[0].reports[0].client(ClientId::FIRST).unwrap();
+    assert_eq!(client.wire_rtt_ms.unwrap().max, 200.0);
+    assert!(
+        (client.down_loss_pct.unwrap() - 10.0).abs() < 1.0,
+        "{:?}",
+        client.down_loss_pct
+    );
+}
+
+#[test]
+fn the_users_motion_is_shown_as_late_as_each_mode_should() {
+    // A circle of radius 2 m, at 2 m/s.
+    let row = |step: i32| {
+        let (time, (sin, cos)) = (f64::from(step) / 60.0, (f64::from(step) / 60.0).sin_cos());
+        format!("{time},{},{}\n", 2.0 * cos, 2.0 * sin)
+    };
+    let table = format!("time,x,y\n{}", (0..=600).map(row).collect::<String>());
+    let base = with_file(&["scene=motion", "motion.file=circle.csv"], table);
+    let rows = rows(
+        &sweep(
+            base,
+            &["client.mode=raw,interpolate,fast_forward,reconcile"],
+            9.0,
+            1,
+        )
+        .unwrap(),
+    );
+    let errors: Vec<f64> = rows
+        .iter()
+        .map(|row| mean(row, "shown_error_m.mean"))
+        .collect();
+    // Raw trails by the link's 50 ms and part of an interval, and interpolation by 50 + 100 ms.
+    assert!(
+        (0.1..0.2).contains(&errors[0]) && (errors[1] - 0.3).abs() < 0.02,
+        "{errors:?}"
+    );
+    assert!(errors[2] < 0.05 && errors[3] < 0.35, "{errors:?}");
+}
