@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
-use syn::{Attribute, Data, DeriveInput, Error, Expr, Ident, LitStr, Result, Type};
+use syn::{Attribute, Data, DeriveInput, Error, Expr, ExprPath, Ident, LitStr, Result, Type};
 
 pub struct Class {
     pub ident: Ident,
@@ -39,10 +39,10 @@ pub struct Options {
     pub name: Option<String>,
     pub changes_often: bool,
     pub rate: Option<String>,
-    pub send_proxy: Option<Expr>,
-    pub recv_proxy: Option<Expr>,
-    pub hook: Option<Expr>,
     pub teleports: Option<Ident>,
+    pub send_proxy: Option<ExprPath>,
+    pub recv_proxy: Option<ExprPath>,
+    pub hook: Option<ExprPath>,
 }
 
 /// The attributes that together choose a layout.
@@ -159,14 +159,15 @@ fn parse_option(
 ) -> Result<()> {
     let key = meta.path.require_ident()?;
     let expression = || meta.value()?.parse::<Expr>().map(Some);
+    let function = || meta.value()?.parse::<ExprPath>().map(Some);
     match key.to_string().as_str() {
         "name" => options.name = Some(meta.value()?.parse::<LitStr>()?.value()),
         "changes_often" => options.changes_often = true,
         "rate" => options.rate = Some(meta.value()?.parse::<Ident>()?.unraw().to_string()),
-        "send_proxy" => options.send_proxy = expression()?,
-        "recv_proxy" => options.recv_proxy = expression()?,
-        "hook" => options.hook = expression()?,
         "teleports" => options.teleports = Some(meta.value()?.parse()?),
+        "send_proxy" => options.send_proxy = function()?,
+        "recv_proxy" => options.recv_proxy = function()?,
+        "hook" => options.hook = function()?,
         "skip" => layout.skip = true,
         "bits" => layout.bits = expression()?,
         "low" => layout.low = expression()?,

@@ -54,10 +54,14 @@ impl Timeline {
         if repeated || self.forgotten >= Some(known.tick) {
             return;
         }
-        // Baselines only move forward, but a resent stream frame may still name the one before.
+        // Baselines only move forward, but a resent stream frame may still name the one before,
+        // or one from before the encoding changed.
+        let may_be_baseline = |known: &Known| known.state.format.encoding.uses_baselines();
         let needed_from = match known.base {
             Some(base) => self.at_or_before(base).and_then(|baseline| baseline.base),
-            None if known.state.format.encoding.uses_baselines() => None,
+            None if may_be_baseline(&known) || self.states.front().is_some_and(may_be_baseline) => {
+                None
+            }
             None => Some(known.tick),
         };
         self.states.insert(index, known);

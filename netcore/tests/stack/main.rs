@@ -1,0 +1,13 @@
+//! A server and its clients, joined by emulated links, on virtual time.
+
+mod calls;
+mod dissection;
+mod game;
+mod handshake;
+mod hostile;
+mod rig;
+mod scheduling;
+mod snapshots;
+mod soak;
+mod tables;
+mod transport;
