@@ -195,9 +195,9 @@ fn damaged_packets_with_the_right_token_cause_no_panic() {
             }) += 1;
         }
         while victim.poll_event().is_some() || victim.poll_transmit(now).is_some() {}
-        victim
-            .actors()
-            .for_each(|(actor, _)| drop(victim.latest::<crate::game::Ball>(actor)));
+        for (actor, _) in victim.actors() {
+            victim.latest::<crate::game::Ball>(actor);
+        }
         let bytes = damaged(&mut dice, packet);
         crate::dissection::assert_covers(&dissector.clone().dissect(&bytes), &bytes);
         dissector.feed(packet).ok();
