@@ -1,0 +1,158 @@
+//! Ties a session to a socket and to the real clock.
+
+use std::net::{SocketAddr, UdpSocket};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use crossbeam_channel::{Receiver, Sender};
+use laglab_netcore::MAX_PACKET_BYTES;
+use laglab_netcore::link::DelayLine;
+use laglab_netcore::time::Micros;
+use laglab_sim::{Datagram, Session};
+
+/// Datagrams read and not yet given to the session. More are dropped.
+const MOST_WAITING_IN: usize = 4096;
+/// Datagrams that the emulated link is holding back. More are dropped.
+const MOST_WAITING_OUT: usize = 1 << 16;
+/// A session further behind real time than this gives up catching up, and carries on from there.
+const MOST_CATCH_UP: Duration = Duration::from_millis(500);
+
+struct Arrival {
+    at: Instant,
+    from: SocketAddr,
+    bytes: Vec<u8>,
+}
+
+/// Moves a session's datagrams, and keeps its ticks in step with real time. A thread reads the
+/// socket, so that arrival times are exact however long a tick takes.
+pub(crate) struct Pump {
+    socket: Arc<UdpSocket>,
+    address: SocketAddr,
+    is_connected: bool,
+    /// The real time of the session's time zero, from the first wait.
+    epoch: Option<Instant>,
+    arrivals: Receiver<Arrival>,
+    /// One that came after the tick being waited for.
+    early: Option<Arrival>,
+    outgoing: DelayLine<Datagram>,
+    stop: Arc<AtomicBool>,
+    reader: Option<JoinHandle<()>>,
+}
+
+impl Pump {
+    pub(super) fn new(socket: UdpSocket) -> Result<Self> {
+        let (socket, stop) = (Arc::new(socket), Arc::new(AtomicBool::new(false)));
+        let (sender, arrivals) = crossbeam_channel::bounded(MOST_WAITING_IN);
+        let shared = (Arc::clone(&socket), Arc::clone(&stop));
+        let reader = thread::Builder::new().name("socket reader".into());
+        let reader = reader.spawn(move || read(&shared.0, &sender, &shared.1));
+        Ok(Self {
+            reader: Some(reader.context("cannot start reading the socket")?),
+            address: socket.local_addr()?,
+            is_connected: socket.peer_addr().is_ok(),
+            socket,
+            epoch: None,
+            arrivals,
+            early: None,
+            outgoing: DelayLine::new(MOST_WAITING_OUT),
+            stop,
+        })
+    }
+
+    /// This end's address, with the real port if port 0 was asked for.
+    pub(crate) fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Sends and receives until the session's next tick is due. Step the session after each call.
+    pub(crate) fn wait_for_tick(&mut self, session: &mut Session) {
+        self.collect(session);
+        let tick_time = session.settings().tick_rate().time_of(session.next_tick());
+        let epoch = self.epoch_for(tick_time);
+        let since_epoch =
+            |at: Instant| Micros(at.saturating_duration_since(epoch).as_micros() as i64);
+        let tick_at = epoch + duration(tick_time);
+        loop {
+            self.send_due(since_epoch(Instant::now()));
+            let next_send = self.outgoing.next_due().map(|due| epoch + duration(due));
+            let wake = next_send.map_or(tick_at, |due| due.min(tick_at));
+            match self
+                .early
+                .take()
+                .or_else(|| self.arrivals.recv_deadline(wake).ok())
+            {
+                Some(arrival) if arrival.at > tick_at => {
+                    self.early = Some(arrival);
+                    return;
+                }
+                Some(Arrival { at, from, bytes }) => session.receive(since_epoch(at), from, &bytes),
+                None if wake == tick_at => return,
+                None => {}
+            }
+        }
+    }
+
+    /// Says goodbye to every peer, without waiting out the emulated link.
+    pub(crate) fn close(mut self, session: &mut Session) {
+        session.close();
+        self.collect(session);
+        self.send_due(Micros(i64::MAX));
+    }
+
+    fn epoch_for(&mut self, tick_time: Micros) -> Instant {
+        let now = Instant::now();
+        let on_time = now.checked_sub(duration(tick_time)).unwrap_or(now);
+        let epoch = self.epoch.filter(|&epoch| on_time <= epoch + MOST_CATCH_UP);
+        *self.epoch.insert(epoch.unwrap_or(on_time))
+    }
+
+    fn collect(&mut self, session: &mut Session) {
+        while let Some(datagram) = session.poll_datagram() {
+            let _ = self.outgoing.push(datagram.due, datagram);
+        }
+    }
+
+    /// A datagram that the system refuses is a lost one: the protocol resends, or times out.
+    fn send_due(&mut self, now: Micros) {
+        while let Some((_, Datagram { to, bytes, .. })) = self.outgoing.pop_due(now) {
+            // Some systems refuse an address on a connected socket, even its own peer's.
+            let _ = if self.is_connected {
+                self.socket.send(&bytes)
+            } else {
+                self.socket.send_to(&bytes, to)
+            };
+        }
+    }
+}
+
+impl Drop for Pump {
+    /// Waits for the reader, so that the port is free to be opened again.
+    fn drop(&mut self) {
+        self.stop.store(true, Ordering::Relaxed);
+        if let Some(reader) = self.reader.take() {
+            let _ = reader.join();
+        }
+    }
+}
+
+fn duration(time: Micros) -> Duration {
+    Duration::from_micros(time.0.max(0) as u64)
+}
+
+fn read(socket: &UdpSocket, arrivals: &Sender<Arrival>, stop: &AtomicBool) {
+    // One byte over, so that a datagram that is too long is not cut down to one that fits.
+    let mut buffer = [0; MAX_PACKET_BYTES + 1];
+    while !stop.load(Ordering::Relaxed) {
+        // An error is a timeout, or news that some peer has gone. Neither concerns the others.
+        if let Ok((len, from)) = socket.recv_from(&mut buffer) {
+            let _ = arrivals.try_send(Arrival {
+                at: Instant::now(),
+                from,
+                bytes: buffer[..len].to_vec(),
+            });
+        }
+    }
+}
