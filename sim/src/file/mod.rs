@@ -1,0 +1,78 @@
+//! The `.laglab` file: a zip of a manifest, the scenario, the class tables and chunks of frames.
+//!
+//! What the frames depend on comes first, and each entry has its own header and checksum. A file
+//! that was cut short, or a [`Journal`] that was never finished, therefore opens as far as it goes.
+
+mod entries;
+mod read;
+mod write;
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::read::{Opened, open};
+pub use self::write::{Journal, save};
+use crate::recording::{Full, Origin};
+
+/// The version of the session file format that this release writes, and the newest that it reads.
+pub const FORMAT_VERSION: u32 = 1;
+/// The usual end of a session file's name.
+pub const EXTENSION: &str = "laglab";
+/// The first bytes of every session file, as of any zip.
+pub const MAGIC: [u8; 4] = *b"PK\x03\x04";
+
+const MANIFEST: &str = "manifest.ron";
+const SCENARIO: &str = "scenario.ron";
+const CLASSES: &str = "classes.ron";
+const BOOKMARKS: &str = "bookmarks.ron";
+
+fn frames_name(index: usize) -> String {
+    format!("frames/{index:06}")
+}
+
+/// Only in a journal: the actions that came with the frames from this chunk on.
+fn actions_name(index: usize) -> String {
+    format!("actions/{index:06}.ron")
+}
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    version: u32,
+    written_by: String,
+    origin: Origin,
+    /// Unknown in a journal.
+    frame_count: Option<u32>,
+}
+
+/// Why a session file cannot be opened at all.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum OpenError {
+    /// It is something else.
+    #[error("this is not a Laglab session")]
+    NotASession,
+    /// A later release wrote it.
+    #[error(
+        "this session is in format {version} and needs {written_by} or later; \
+         this release reads formats up to {FORMAT_VERSION}"
+    )]
+    Newer {
+        /// Its format.
+        version: u32,
+        /// The release that wrote it.
+        written_by: String,
+    },
+    /// It is past a limit on size.
+    #[error("this session unpacks past the limit of {0}")]
+    TooLarge(String),
+    /// It has more frames than a recording can hold.
+    #[error("this session unpacks past the limit: {0}")]
+    Full(#[from] Full),
+    /// No part of it can be shown.
+    #[error("this session is damaged: {0}")]
+    Damaged(String),
+    /// It cannot be read.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}

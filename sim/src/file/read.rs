@@ -1,0 +1,147 @@
+//! Opens a session file. Nothing is simulated, and no frame is decoded until it is asked for.
+
+use std::fmt::Display;
+use std::io::{Read, Seek};
+use std::sync::Arc;
+
+use ron::extensions::Extensions;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::entries::Entries;
+use super::{
+    BOOKMARKS, CLASSES, FORMAT_VERSION, MANIFEST, Manifest, OpenError, SCENARIO, actions_name,
+    frames_name,
+};
+use crate::recording::Recording;
+use crate::recording::chunk::Chunk;
+use crate::scenario::Scenario;
+
+/// A session file's contents.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Opened {
+    /// All of it, or the intact part. It has at least one frame.
+    pub recording: Recording,
+    /// What is wrong with the file and how much was intact, if it is not whole.
+    pub damage: Option<String>,
+}
+
+/// The part of the manifest that every format has.
+#[derive(Deserialize)]
+struct Stamp {
+    version: u32,
+    #[serde(default)]
+    written_by: Option<String>,
+}
+
+/// Reads a session file, or the intact start of a damaged one.
+pub fn open(input: impl Read + Seek) -> Result<Opened, OpenError> {
+    let mut entries = Entries::read(input)?;
+    let manifest = entries.manifest()?;
+    let mut recording = Recording::with_schema(
+        entries.scenario()?,
+        manifest.origin,
+        entries.parse(CLASSES)?,
+    );
+    entries.move_frames(&mut recording)?;
+    match entries.parse(BOOKMARKS) {
+        Ok(bookmarks) => recording.set_bookmarks(bookmarks),
+        Err(_) => {
+            _ = entries
+                .fault
+                .get_or_insert("its bookmarks cannot be read".to_owned())
+        }
+    }
+
+    let frame_count = recording.last_tick().map_or(0, |tick| tick.next().0);
+    let is_short = manifest.frame_count != Some(frame_count) || frame_count == 0;
+    let fault = entries
+        .fault
+        .or(is_short.then(|| "frames are missing".to_owned()));
+    let damage = match fault {
+        Some(fault) if frame_count == 0 => return Err(OpenError::Damaged(fault)),
+        fault => fault.map(|fault| {
+            let seconds = recording.duration().as_secs_f64();
+            format!(
+                "{}; the first {seconds:.1} s are intact",
+                OpenError::Damaged(fault)
+            )
+        }),
+    };
+    Ok(Opened { recording, damage })
+}
+
+impl Entries {
+    fn manifest(&self) -> Result<Manifest, OpenError> {
+        if self.fault.is_none() && !self.files.contains_key(MANIFEST) {
+            return Err(OpenError::NotASession);
+        }
+        let Stamp {
+            version,
+            written_by,
+        } = self.parse(MANIFEST)?;
+        if version > FORMAT_VERSION {
+            let written_by = written_by.unwrap_or_else(|| "the release that wrote it".to_owned());
+            return Err(OpenError::Newer {
+                version,
+                written_by,
+            });
+        }
+        self.parse(MANIFEST)
+    }
+
+    fn scenario(&self) -> Result<Scenario, OpenError> {
+        let mut load = |name: &str| {
+            self.files
+                .get(name)
+                .cloned()
+                .ok_or("it is missing".to_owned())
+        };
+        let scenario = Scenario::from_ron(self.bytes(SCENARIO)?, &mut load);
+        let mut scenario = scenario.map_err(|error| damaged(SCENARIO, error))?;
+        let later = self.files.range(actions_name(0)..);
+        for (name, bytes) in later.take_while(|(name, _)| name.starts_with("actions/")) {
+            let extended = scenario.extend_from_ron(bytes, &mut load);
+            extended.map_err(|error| damaged(name, error))?;
+        }
+        Ok(scenario)
+    }
+
+    /// Hands over chunks for as long as each carries on from the one before.
+    fn move_frames(&mut self, recording: &mut Recording) -> Result<(), OpenError> {
+        for name in (0..).map(frames_name) {
+            let Some(bytes) = self.files.remove(&name) else {
+                break;
+            };
+            let Some(chunk) = Chunk::from_bytes(&bytes).filter(|it| recording.is_next(it)) else {
+                self.fault.get_or_insert(format!("{name:?} cannot be read"));
+                break;
+            };
+            recording.check_room()?;
+            recording.adopt(Arc::new(chunk));
+        }
+        Ok(())
+    }
+
+    fn parse<T: DeserializeOwned>(&self, name: &str) -> Result<T, OpenError> {
+        let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
+        options
+            .from_bytes(self.bytes(name)?)
+            .map_err(|error| damaged(name, error))
+    }
+
+    fn bytes(&self, name: &str) -> Result<&[u8], OpenError> {
+        let missing = || {
+            self.fault
+                .clone()
+                .unwrap_or_else(|| format!("{name} is missing"))
+        };
+        let bytes = self.files.get(name).map(Vec::as_slice);
+        bytes.ok_or_else(|| OpenError::Damaged(missing()))
+    }
+}
+
+fn damaged(name: &str, cause: impl Display) -> OpenError {
+    OpenError::Damaged(format!("{name}: {cause}"))
+}

@@ -1,0 +1,136 @@
+//! Writes a session file: all at once, or piece by piece while the session runs.
+
+use std::collections::BTreeSet;
+use std::io::{self, Cursor, Seek, Write};
+use std::ops::RangeBounds;
+
+use laglab_netcore::time::Tick;
+use serde::Serialize;
+use zip::CompressionMethod::{Deflated, Stored};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use super::{
+    BOOKMARKS, CLASSES, FORMAT_VERSION, MANIFEST, Manifest, SCENARIO, actions_name, frames_name,
+};
+use crate::recording::chunk::Chunk;
+use crate::recording::{Bookmark, Recording};
+use crate::scenario::Scenario;
+
+/// Writes `recording` as a session file. The same recording always gives the same bytes.
+pub fn save(recording: &Recording, output: impl Write + Seek) -> io::Result<()> {
+    let mut zip = Zip(ZipWriter::new(output));
+    let frame_count = recording.last_tick().map_or(0, |tick| tick.next().0);
+    zip.head(recording, recording.scenario(), Some(frame_count))?;
+    zip.attachments(recording.scenario(), .., &mut BTreeSet::new())?;
+    zip.ron(BOOKMARKS, &recording.bookmarks())?;
+    let last = recording.last_chunk();
+    let sealed = recording.sealed_chunks().iter().map(|chunk| &**chunk);
+    for (index, chunk) in sealed.chain(&last).enumerate() {
+        zip.chunk(index, chunk)?;
+    }
+    zip.0.finish()?.flush()
+}
+
+/// Follows one growing recording, and gives the bytes to append to a file so that
+/// [`open`](super::open) finds all but its last two seconds there, whenever the writing stops.
+#[derive(Clone, Debug, Default)]
+pub struct Journal {
+    chunk_count: usize,
+    attachments: BTreeSet<String>,
+    bookmarks: Vec<Bookmark>,
+}
+
+impl Journal {
+    /// The entries for what has been sealed or bookmarked since the last call. Usually none.
+    pub fn catch_up(&mut self, recording: &Recording) -> io::Result<Vec<u8>> {
+        let chunks = recording.sealed_chunks();
+        let fresh = chunks.get(self.chunk_count..).unwrap_or_default();
+        let bookmarked = self.bookmarks != recording.bookmarks();
+        if chunks.is_empty() || (fresh.is_empty() && !bookmarked) {
+            return Ok(Vec::new());
+        }
+        let mut zip = Zip(ZipWriter::new(Cursor::new(Vec::new())));
+        let scenario = recording.scenario();
+        if self.chunk_count == 0 {
+            zip.head(recording, &scenario.without_actions(), None)?;
+        }
+        if self.chunk_count == 0 || bookmarked {
+            self.bookmarks = recording.bookmarks().to_vec();
+            zip.ron(BOOKMARKS, &self.bookmarks)?;
+        }
+        if let Some((first, last)) = fresh.first().zip(fresh.last()) {
+            let ticks = first.summary.first_tick..last.summary.end_tick();
+            zip.attachments(scenario, ticks.clone(), &mut self.attachments)?;
+            if scenario.actions(ticks.clone()).next().is_some() {
+                let actions = scenario.actions_to_ron(ticks);
+                zip.entry(
+                    &actions_name(self.chunk_count),
+                    actions.as_bytes(),
+                    Deflated,
+                )?;
+            }
+        }
+        for chunk in fresh {
+            zip.chunk(self.chunk_count, chunk)?;
+            self.chunk_count += 1;
+        }
+        // Without its index, one zip runs on into the next.
+        let archive = zip.0.finish_into_readable()?;
+        let index_start = archive.central_directory_start() as usize;
+        let mut bytes = archive.into_inner().into_inner();
+        bytes.truncate(index_start);
+        Ok(bytes)
+    }
+}
+
+struct Zip<W: Write + Seek>(ZipWriter<W>);
+
+impl<W: Write + Seek> Zip<W> {
+    fn head(
+        &mut self,
+        recording: &Recording,
+        scenario: &Scenario,
+        frame_count: Option<u32>,
+    ) -> io::Result<()> {
+        let manifest = Manifest {
+            version: FORMAT_VERSION,
+            written_by: concat!("Laglab ", env!("CARGO_PKG_VERSION")).to_owned(),
+            origin: recording.origin(),
+            frame_count,
+        };
+        self.ron(MANIFEST, &manifest)?;
+        self.entry(SCENARIO, scenario.to_ron().as_bytes(), Deflated)?;
+        self.ron(CLASSES, recording.schema())
+    }
+
+    fn attachments(
+        &mut self,
+        scenario: &Scenario,
+        ticks: impl RangeBounds<Tick>,
+        written: &mut BTreeSet<String>,
+    ) -> io::Result<()> {
+        let files = scenario.attachments(ticks);
+        (files.filter(|file| written.insert(file.unique_path())))
+            .try_for_each(|file| self.entry(&file.unique_path(), file.bytes(), Deflated))
+    }
+
+    fn chunk(&mut self, index: usize, chunk: &Chunk) -> io::Result<()> {
+        // Its frames are compressed already.
+        self.entry(&frames_name(index), &chunk.to_bytes(), Stored)
+    }
+
+    fn ron(&mut self, name: &str, value: &impl Serialize) -> io::Result<()> {
+        let style = ron::ser::PrettyConfig::new().depth_limit(4).new_line("\n");
+        let text = ron::ser::to_string_pretty(value, style).map_err(io::Error::other)?;
+        self.entry(name, text.as_bytes(), Deflated)
+    }
+
+    fn entry(&mut self, name: &str, bytes: &[u8], method: CompressionMethod) -> io::Result<()> {
+        self.0.start_file(
+            name,
+            SimpleFileOptions::default().compression_method(method),
+        )?;
+        self.0.write_all(bytes)
+    }
+}

@@ -1,0 +1,157 @@
+//! A run of frames, compressed, under a summary that can be read without them.
+
+use std::io::{Read, Write};
+use std::sync::Arc;
+
+use flate2::Compression;
+use flate2::read::ZlibDecoder;
+use flate2::write::ZlibEncoder;
+use laglab_netcore::time::Tick;
+use postcard::ser_flavors::Size;
+use serde::{Deserialize, Serialize};
+
+use super::marks::{self, Mark};
+use crate::record::{Frame, PacketId};
+
+/// Above the largest single frame: 16 clients drawing 1,000 bodies 24 times in a tick.
+const MAX_UNPACKED_LEN: u32 = 16 << 20;
+const PLAIN_DATA: &str = "frames are plain data, and a vector grows";
+
+pub(crate) type Frames = Arc<[Arc<Frame>]>;
+
+/// Some frames of an opened file make no sense, though its checksums are right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the frames from tick {tick} cannot be read")]
+#[non_exhaustive]
+pub struct Damage {
+    /// The first of them.
+    pub tick: Tick,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Summary {
+    pub first_tick: Tick,
+    frame_count: u32,
+    /// One past the newest packet so far.
+    pub end_packet: PacketId,
+    pub unpacked_len: u32,
+    pub marks: Vec<Mark>,
+}
+
+impl Summary {
+    /// One past the last tick.
+    pub fn end_tick(&self) -> Tick {
+        self.first_tick.offset(self.frame_count.into())
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Chunk {
+    pub summary: Summary,
+    packed: Box<[u8]>,
+}
+
+impl Chunk {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = postcard::to_stdvec(&self.summary).expect(PLAIN_DATA);
+        bytes.extend(&self.packed);
+        bytes
+    }
+
+    /// Reads the summary. The frames stay packed until they are asked for.
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let (summary, packed) = postcard::take_from_bytes::<Summary>(bytes).ok()?;
+        let ticks = summary.first_tick..summary.end_tick();
+        let sound = (1..=summary.unpacked_len).contains(&summary.frame_count)
+            && summary.unpacked_len <= MAX_UNPACKED_LEN
+            && summary.marks.iter().all(|mark| ticks.contains(&mark.tick));
+        sound.then(|| Self {
+            summary,
+            packed: packed.into(),
+        })
+    }
+
+    pub fn stored_len(&self) -> usize {
+        self.packed.len() + size_of_val(self.summary.marks.as_slice())
+    }
+
+    /// About how much memory its frames take once decoded.
+    pub fn decoded_len(&self) -> usize {
+        const BYTES_PER_EMPTY_FRAME: usize = 1024;
+        2 * self.summary.unpacked_len as usize
+            + BYTES_PER_EMPTY_FRAME * self.summary.frame_count as usize
+    }
+
+    pub fn decode(&self) -> Result<Frames, Damage> {
+        let Summary {
+            first_tick,
+            unpacked_len,
+            ..
+        } = self.summary;
+        let damage = Damage { tick: first_tick };
+        let mut bytes = Vec::with_capacity(unpacked_len as usize);
+        let mut unpacker = ZlibDecoder::new(&*self.packed).take(unpacked_len.into());
+        unpacker.read_to_end(&mut bytes).map_err(|_| damage)?;
+
+        let mut rest = bytes.as_slice();
+        let frames = (first_tick.0..self.summary.end_tick().0).map(|tick| {
+            let frame: Frame;
+            (frame, rest) = postcard::take_from_bytes(rest).ok()?;
+            (frame.tick == Tick(tick)).then(|| Arc::new(frame))
+        });
+        frames.collect::<Option<_>>().ok_or(damage)
+    }
+}
+
+/// The newest frames, until there are enough to seal.
+#[derive(Clone, Debug, Default)]
+pub(super) struct OpenChunk {
+    pub summary: Summary,
+    pub frames: Vec<Arc<Frame>>,
+}
+
+impl OpenChunk {
+    pub fn after(previous: &Summary) -> Self {
+        let summary = Summary {
+            first_tick: previous.end_tick(),
+            end_packet: previous.end_packet,
+            ..Summary::default()
+        };
+        Self {
+            summary,
+            frames: Vec::new(),
+        }
+    }
+
+    pub fn end_tick(&self) -> Tick {
+        self.summary.end_tick()
+    }
+
+    pub fn unpacked_len(&self) -> usize {
+        self.summary.unpacked_len as usize
+    }
+
+    pub fn push(&mut self, frame: Arc<Frame>) {
+        let len = postcard::serialize_with_flavor(&*frame, Size::default()).expect(PLAIN_DATA);
+        self.summary.unpacked_len += len as u32;
+        self.summary.frame_count += 1;
+        if let Some(packet) = frame.packets.last() {
+            self.summary.end_packet = PacketId(packet.id.0.saturating_add(1));
+        }
+        self.summary.marks.extend(marks::of(&frame));
+        self.frames.push(frame);
+    }
+
+    pub fn seal(&self) -> Chunk {
+        let mut bytes = Vec::with_capacity(self.unpacked_len());
+        for frame in &self.frames {
+            bytes = postcard::to_extend(&**frame, bytes).expect(PLAIN_DATA);
+        }
+        let mut packer = ZlibEncoder::new(Vec::new(), Compression::default());
+        let packed = packer.write_all(&bytes).and_then(|()| packer.finish());
+        Chunk {
+            summary: self.summary.clone(),
+            packed: packed.expect(PLAIN_DATA).into(),
+        }
+    }
+}

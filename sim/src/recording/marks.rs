@@ -1,0 +1,65 @@
+//! The instants that a timeline shows and jumps between.
+
+use laglab_netcore::time::Tick;
+use serde::{Deserialize, Serialize};
+
+use crate::record::{ClientId, Frame};
+
+/// Something worth finding again. Its frame has the details.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Mark {
+    /// Its frame.
+    pub tick: Tick,
+    /// Whom it happened to.
+    pub client: ClientId,
+    /// What happened.
+    pub kind: MarkKind,
+    /// A correction's error in metres, and otherwise zero.
+    pub size: f32,
+}
+
+/// What a [`Mark`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum MarkKind {
+    /// A correction began.
+    Correction,
+    /// A packet was lost, either way.
+    Loss,
+    /// A stall began.
+    Stall,
+    /// A line was added to the connection log.
+    Notice,
+}
+
+pub(super) fn of(frame: &Frame) -> impl Iterator<Item = Mark> {
+    let tick = frame.tick;
+    let mark = move |client, kind, size| Mark {
+        tick,
+        client,
+        kind,
+        size,
+    };
+    let seen = frame.clients.iter().flat_map(move |client| {
+        let corrections = client.corrections.iter();
+        let corrections =
+            corrections.map(move |it| mark(client.id, MarkKind::Correction, it.error_m));
+        corrections.chain(
+            client
+                .stalls
+                .iter()
+                .map(move |_| mark(client.id, MarkKind::Stall, 0.0)),
+        )
+    });
+    let lost = frame
+        .packets
+        .iter()
+        .filter(|packet| packet.fate.arrival().is_none());
+    let losses = lost.map(move |packet| mark(packet.client, MarkKind::Loss, 0.0));
+    let notices = frame
+        .notices
+        .iter()
+        .map(move |notice| mark(notice.client, MarkKind::Notice, 0.0));
+    seen.chain(losses).chain(notices)
+}

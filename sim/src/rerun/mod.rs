@@ -1,0 +1,112 @@
+//! Runs a recording's scenario again: to check it, or to see what a change would have done.
+
+mod difference;
+
+use std::fmt;
+
+use laglab_netcore::time::Tick;
+
+pub use self::difference::Difference;
+use crate::Session;
+use crate::recording::{Damage, Full, Origin, Recording};
+use crate::scenario::{Scenario, ScenarioError};
+use crate::settings::Change;
+
+/// Why there was no rerun.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RerunError {
+    /// Part of the session ran elsewhere.
+    #[error(
+        "this session crossed a real network, so what the other side did and what the network did \
+         are not in its scenario, and it cannot be run again"
+    )]
+    Networked,
+    /// The caller stopped it.
+    #[error("cancelled")]
+    Cancelled,
+    /// The change is not possible.
+    #[error(transparent)]
+    Scenario(#[from] ScenarioError),
+    /// The rerun does not fit in a recording.
+    #[error(transparent)]
+    Full(#[from] Full),
+    /// The recording cannot be read.
+    #[error(transparent)]
+    Damaged(#[from] Damage),
+}
+
+/// Whether this build does what was recorded.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    /// Every frame and packet came out the same.
+    Reproduced,
+    /// It does not, from here on.
+    Differs(Difference),
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Reproduced => formatter.write_str("reproduced"),
+            Self::Differs(difference) => difference.fmt(formatter),
+        }
+    }
+}
+
+/// Reruns `recording` and compares every frame. `keep_going` hears of each tick, and can cancel.
+pub fn verify(
+    recording: &Recording,
+    mut keep_going: impl FnMut(Tick) -> bool,
+) -> Result<Verdict, RerunError> {
+    let mut session = Session::new(scenario_of(recording)?.clone());
+    for recorded in recording.scan() {
+        let recorded = recorded?;
+        if !keep_going(recorded.tick) {
+            return Err(RerunError::Cancelled);
+        }
+        if let Some(difference) = Difference::between(&recorded, &session.step()) {
+            return Ok(Verdict::Differs(difference));
+        }
+    }
+    Ok(Verdict::Reproduced)
+}
+
+/// The recording's scenario with `changes` made at `from`. The seed, people's input and later
+/// edits stay as they were. From tick 0 the starting settings change, so any setting can.
+pub fn what_if(
+    recording: &Recording,
+    from: Tick,
+    changes: &[Change],
+) -> Result<Scenario, RerunError> {
+    let mut scenario = scenario_of(recording)?.clone();
+    if from == Tick(0) {
+        return Ok(scenario.with_changes(changes)?);
+    }
+    scenario.insert_changes(from, changes)?;
+    Ok(scenario)
+}
+
+/// Runs `scenario` up to and including `last`. The session can carry on from there.
+pub fn record(
+    scenario: Scenario,
+    last: Tick,
+    mut keep_going: impl FnMut(Tick) -> bool,
+) -> Result<(Recording, Session), RerunError> {
+    let mut recording = Recording::new(scenario.clone(), Origin::Emulated);
+    let mut session = Session::new(scenario);
+    while session.next_tick() <= last {
+        if !keep_going(session.next_tick()) {
+            return Err(RerunError::Cancelled);
+        }
+        recording.advance(&mut session)?;
+    }
+    Ok((recording, session))
+}
+
+fn scenario_of(recording: &Recording) -> Result<&Scenario, RerunError> {
+    match recording.origin() {
+        Origin::Emulated => Ok(recording.scenario()),
+        Origin::Networked => Err(RerunError::Networked),
+    }
+}
