@@ -1,7 +1,10 @@
 //! The window and the command line.
 
+pub mod cli;
 #[allow(dead_code)]
 mod render;
+#[allow(dead_code, unused_imports)]
+mod storage;
 #[allow(dead_code, unused_imports)]
 mod theme;
 #[allow(dead_code, unused_imports)]

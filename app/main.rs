@@ -1,1 +1,5 @@
-fn main() {}
+//! The `laglab` program.
+
+fn main() -> std::process::ExitCode {
+    laglab::cli::main()
+}

@@ -1,0 +1,53 @@
+//! Arguments that several subcommands share.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use laglab_sim::scenario::Scenario;
+use laglab_sim::settings::{Change, parse_change};
+
+use crate::storage;
+
+#[derive(clap::Args)]
+pub(crate) struct Sets {
+    /// Change a setting; `laglab list` names them all
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    texts: Vec<String>,
+}
+
+impl Sets {
+    /// The changes, with any files that they name read from the current folder.
+    pub fn changes(&self) -> Result<Vec<Change>> {
+        let parse = |text: &String| Ok(parse_change(text, &mut storage::read_attachment)?);
+        self.texts.iter().map(parse).collect()
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ScenarioArgs {
+    /// A built-in scenario's name, or a scenario file
+    pub scenario: PathBuf,
+    #[command(flatten)]
+    pub sets: Sets,
+    /// How long to run [default: the scenario's, usually 60]
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    pub seconds: Option<f64>,
+    /// What the game's and the network's luck derive from [default: the scenario's, usually 1]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+impl ScenarioArgs {
+    /// The scenario with its length and seed, but without `--set`.
+    pub fn base(&self) -> Result<Scenario> {
+        let scenario = storage::open_scenario(&self.scenario)?;
+        let seconds = self.seconds.unwrap_or(scenario.seconds());
+        Ok(scenario
+            .with_seed(self.seed.unwrap_or(scenario.seed()))
+            .with_seconds(seconds)?)
+    }
+
+    pub fn load(&self) -> Result<Scenario> {
+        Ok(self.base()?.with_changes(&self.sets.changes()?)?)
+    }
+}

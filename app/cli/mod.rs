@@ -1,0 +1,100 @@
+//! The command line. Each subcommand is one file with its `Args` and its `run`.
+
+mod args;
+mod init;
+mod inspect;
+mod interrupt;
+mod list;
+mod output;
+mod replay;
+mod results;
+mod run;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use laglab_netcore::time::Tick;
+use laglab_sim::rerun;
+
+use self::args::Sets;
+use crate::storage::{self, Opened};
+
+/// A visual debugger for game netcode. With no command, it opens the window.
+#[derive(Parser)]
+#[command(name = "laglab", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Exit status: 0 done, 1 a check failed, 2 bad input.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// A built-in scenario's name, a scenario file or a saved session [default: demo]
+    #[arg(value_name = "SCENARIO|SESSION")]
+    source: Option<PathBuf>,
+    #[command(flatten)]
+    sets: Sets,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the built-in scenarios, lessons, presets and settings
+    List(list::Args),
+    /// Write a scenario out for editing
+    Init(init::Args),
+    /// Run a scenario with no window, and report its figures
+    Run(run::Args),
+    /// Report a saved session's figures, verify it, or run it again with a change
+    Replay(replay::Args),
+    /// List a saved session's packets, or dissect one
+    Inspect(inspect::Args),
+}
+
+/// How a command that met no bad input ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Done = 0,
+    CheckFailed = 1,
+    /// Ctrl-C cut it short, and what it had was kept. The status is the one that shells use.
+    Interrupted = 130,
+}
+
+const BAD_INPUT: u8 = 2;
+
+/// Does what the program's arguments ask.
+pub fn main() -> ExitCode {
+    match Cli::parse().run() {
+        Ok(outcome) => ExitCode::from(outcome as u8),
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(BAD_INPUT)
+        }
+    }
+}
+
+impl Cli {
+    fn run(self) -> Result<Outcome> {
+        match self.command {
+            None => self
+                .start()
+                .and_then(|_| anyhow::bail!("the window is not built yet")),
+            Some(Command::List(args)) => list::run(args),
+            Some(Command::Init(args)) => init::run(args),
+            Some(Command::Run(args)) => run::run(args),
+            Some(Command::Replay(args)) => replay::run(args),
+            Some(Command::Inspect(args)) => inspect::run(args),
+        }
+    }
+
+    /// What the window starts with, if the arguments say. A session with changes starts afresh.
+    fn start(&self) -> Result<Option<Opened>> {
+        let changes = self.sets.changes()?;
+        if changes.is_empty() {
+            return self.source.as_deref().map(storage::open).transpose();
+        }
+        let scenario = match storage::open(self.source.as_deref().unwrap_or("demo".as_ref()))? {
+            Opened::Scenario(scenario) => scenario.with_changes(&changes)?,
+            Opened::Session { recording, .. } => rerun::what_if(&recording, Tick(0), &changes)?,
+        };
+        Ok(Some(Opened::Scenario(scenario)))
+    }
+}

@@ -1,0 +1,36 @@
+//! Results go to standard output, and progress to standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish};
+use serde::Serialize;
+use tabwriter::TabWriter;
+
+/// Prints `text` as it is. A reader that has left, as `head` does, is no error.
+pub(crate) fn text(text: impl Display) -> Result<()> {
+    let mut output = BufWriter::new(io::stdout().lock());
+    match write!(output, "{text}").and_then(|()| output.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => Ok(written?),
+    }
+}
+
+pub(crate) fn json(value: &impl Serialize) -> Result<()> {
+    text(serde_json::to_string_pretty(value)? + "\n")
+}
+
+/// Prints tab-separated rows as aligned columns.
+pub(crate) fn table(rows: impl IntoIterator<Item = String>) -> Result<()> {
+    let mut columns = TabWriter::new(Vec::new());
+    for row in rows {
+        writeln!(columns, "{}", row.trim_end())?;
+    }
+    text(String::from_utf8(columns.into_inner()?)?)
+}
+
+/// A bar that only a terminal shows, and that leaves no trace.
+pub(crate) fn progress(len: u64) -> ProgressBar {
+    ProgressBar::new(len).with_finish(ProgressFinish::AndClear)
+}

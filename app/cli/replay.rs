@@ -1,0 +1,134 @@
+//! `laglab replay`: a saved session's figures, a check that it reproduces, or a what-if.
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use laglab_netcore::time::{Micros, Tick};
+use laglab_sim::metrics::{FigurePath, Report};
+use laglab_sim::recording::Recording;
+use laglab_sim::rerun::{self, RerunError, Verdict};
+use laglab_sim::settings::Change;
+
+use super::args::Sets;
+use super::results::{self, Outputs, Results};
+use super::{Outcome, interrupt, output, run};
+use crate::storage;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A saved session
+    session: PathBuf,
+    /// Run it again, and exit with status 1 unless every frame and packet comes out the same
+    #[arg(long)]
+    verify: bool,
+    #[command(flatten)]
+    sets: Sets,
+    /// When the changes of --set take effect [default: 0]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    from: Option<f64>,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+pub(crate) fn run(args: Args) -> Result<Outcome> {
+    let changes = args.sets.changes()?;
+    let (recording, damage) = storage::open_session(&args.session)?;
+    let results = args.outputs.begin(&args.session)?;
+    let passed = args.replay(&recording, &changes, results);
+    let passed = passed.with_context(|| args.session.display().to_string())?;
+    // The intact part has been reported, and saved if that was asked.
+    if let Some(damage) = damage {
+        bail!(damage);
+    }
+    Ok(results::outcome(passed))
+}
+
+impl Args {
+    /// Says whether the checks that were asked for passed.
+    fn replay(&self, recording: &Recording, changes: &[Change], results: Results) -> Result<bool> {
+        let verdict = if self.verify {
+            verify(recording)?
+        } else {
+            None
+        };
+        if changes.is_empty() && self.from.is_none() {
+            self.outputs.print(&results.read(recording)?)?;
+        } else {
+            self.what_if(recording, changes, results)?;
+        }
+        if let Some(verdict) = &verdict {
+            self.outputs.remark(&verdict.to_string())?;
+        }
+        Ok(!matches!(verdict, Some(Verdict::Differs(_))))
+    }
+
+    fn what_if(&self, recording: &Recording, changes: &[Change], results: Results) -> Result<()> {
+        let (from, last) = (
+            self.branch_tick(recording)?,
+            recording.last_tick().unwrap_or_default(),
+        );
+        let scenario = rerun::what_if(recording, from, changes)?;
+        run::note_overrides(recording.scenario(), changes, from, last);
+        if scenario
+            .actions(from..)
+            .any(|(_, action)| action.is_input())
+        {
+            eprintln!(
+                "note: a person's recorded input is played as it was, and does not react to the new outcome"
+            );
+        }
+        let end = scenario.tick_rate().tick_at(recording.duration());
+        let variant = results.simulate(scenario, end, recording.bookmarks())?;
+        self.outputs.print(&variant)?;
+        if self.outputs.json || interrupt::requested() {
+            return Ok(());
+        }
+        // Both sides run on this build, so that only the change is compared.
+        let results = Outputs::default().begin(&self.session)?;
+        let original = results.simulate(recording.scenario().clone(), last, &[])?;
+        output::table(changed_figures(&original, &variant))
+    }
+
+    fn branch_tick(&self, recording: &Recording) -> Result<Tick> {
+        let (seconds, length) = (self.from.unwrap_or(0.0), recording.duration().as_secs_f64());
+        ensure!(
+            (0.0..=length).contains(&seconds),
+            "--from cannot be {seconds}: the session runs from 0 to {length} s"
+        );
+        Ok(recording
+            .tick_rate()
+            .tick_from(Micros::from_secs_f64(seconds)))
+    }
+}
+
+/// No verdict means that Ctrl-C was pressed.
+fn verify(recording: &Recording) -> Result<Option<Verdict>> {
+    let progress = output::progress(recording.last_tick().unwrap_or_default().0.into());
+    let keep_going = |_| {
+        progress.inc(1);
+        !interrupt::requested()
+    };
+    match rerun::verify(recording, keep_going) {
+        Err(RerunError::Cancelled) => Ok(None),
+        verdict => Ok(Some(verdict?)),
+    }
+}
+
+fn changed_figures(original: &Report, variant: &Report) -> Vec<String> {
+    let mut rows = Vec::new();
+    for after in &variant.clients {
+        let before = original.client(after.client);
+        let changed = FigurePath::all().filter_map(|path| {
+            let before = path.format(before.and_then(|client| path.read(client)));
+            let after = path.format(path.read(after));
+            (before != after).then(|| format!("  {path}\t{before}\t{after}"))
+        });
+        let changed: Vec<_> = changed.collect();
+        rows.push(match changed.len() {
+            0 => format!("\nno figure changed for {}", after.client),
+            _ => format!("\nchanged for {}\toriginal\twhat if", after.client),
+        });
+        rows.extend(changed);
+    }
+    rows
+}

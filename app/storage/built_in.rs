@@ -1,0 +1,56 @@
+//! The scenarios and example recordings that are part of the program.
+
+use std::io::Cursor;
+
+use anyhow::{Context as _, Result};
+use include_dir::{Dir, File, include_dir};
+use laglab_sim::file;
+use laglab_sim::recording::Recording;
+use laglab_sim::scenario::Scenario;
+use laglab_sim::settings::no_files;
+
+static SCENARIOS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/scenarios");
+static EXAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/saved_sessions/examples");
+
+fn stem<'a>(file: &File<'a>) -> Option<&'a str> {
+    file.path().file_stem()?.to_str()
+}
+
+/// Each one's name, and the comment on its first line. The demo comes first.
+pub(crate) fn built_in_scenarios() -> Vec<(&'static str, &'static str)> {
+    let described = SCENARIOS.files().filter_map(|file| {
+        let summary = file.contents_utf8()?.lines().next()?.strip_prefix("// ")?;
+        Some((stem(file)?, summary))
+    });
+    let mut scenarios: Vec<_> = described.collect();
+    scenarios.sort_by_key(|&(name, _)| (name != "demo", name));
+    scenarios
+}
+
+pub(super) fn scenario(name: &str) -> Option<Scenario> {
+    let name = name.to_lowercase();
+    let file = SCENARIOS.get_file(format!("{name}.ron"))?;
+    let scenario = Scenario::from_ron(file.contents(), &mut no_files);
+    Some(
+        scenario
+            .expect("a test runs every built-in scenario")
+            .with_name(&name),
+    )
+}
+
+/// The names of the example recordings.
+pub(crate) fn examples() -> Vec<&'static str> {
+    let is_session = |file: &&File<'_>| file.contents().starts_with(&file::MAGIC);
+    EXAMPLES
+        .files()
+        .filter(is_session)
+        .filter_map(stem)
+        .collect()
+}
+
+pub(crate) fn open_example(name: &str) -> Result<Recording> {
+    let file = EXAMPLES.get_file(format!("{name}.{}", file::EXTENSION));
+    let file = file.with_context(|| format!("there is no example called `{name}`"))?;
+    let opened = file::open(Cursor::new(file.contents())).with_context(|| name.to_owned())?;
+    Ok(opened.recording)
+}

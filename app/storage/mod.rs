@@ -1,0 +1,145 @@
+//! Scenarios and sessions on disk. Every error names its file.
+
+mod atomic;
+mod built_in;
+mod export;
+mod spool;
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Cursor, Read, Seek, Write};
+use std::path::Path;
+
+use anyhow::{Context as _, Result, anyhow, bail};
+use laglab_sim::recording::Recording;
+use laglab_sim::scenario::Scenario;
+use laglab_sim::settings::nearest;
+use laglab_sim::{file, import, scenario};
+
+pub(crate) use self::atomic::{Draft, write_atomically};
+pub(crate) use self::built_in::{built_in_scenarios, examples, open_example};
+pub(crate) use self::export::{CsvExport, export_csv};
+pub(crate) use self::spool::{Abandoned, Spool, abandoned, spool_dir};
+
+/// What a name turned out to stand for.
+#[derive(Clone, Debug)]
+pub(crate) enum Opened {
+    Scenario(Scenario),
+    Session {
+        recording: Recording,
+        /// What is wrong with the file, when `recording` is only its intact part.
+        damage: Option<String>,
+    },
+}
+
+/// Opens a built-in scenario by its name, or a scenario or session file by its contents.
+pub(crate) fn open(name: &Path) -> Result<Opened> {
+    if let Some(scenario) = name.to_str().and_then(built_in::scenario) {
+        return Ok(Opened::Scenario(scenario));
+    }
+    let file = File::open(name).map_err(|error| not_opened(name, error))?;
+    read(name, file).with_context(|| name.display().to_string())
+}
+
+/// Opens a scenario, or takes the one out of a session.
+pub(crate) fn open_scenario(name: &Path) -> Result<Scenario> {
+    match open(name)? {
+        Opened::Scenario(scenario) => Ok(scenario),
+        Opened::Session {
+            damage: Some(damage),
+            ..
+        } => bail!(damage),
+        Opened::Session { recording, .. } => Ok(recording.scenario().clone()),
+    }
+}
+
+/// Opens a session. With it comes what is wrong with the file, if only a part is intact.
+pub(crate) fn open_session(path: &Path) -> Result<(Recording, Option<String>)> {
+    match open(path)? {
+        Opened::Session { recording, damage } => Ok((recording, damage)),
+        Opened::Scenario(_) => bail!(
+            "{0} is a scenario, not a saved session; `laglab run {0} --save FILE.laglab` makes one",
+            path.display()
+        ),
+    }
+}
+
+fn not_opened(name: &Path, error: io::Error) -> anyhow::Error {
+    let shown = name.display();
+    let is_bare_word = name.extension().is_none() && name.components().count() == 1;
+    if error.kind() != io::ErrorKind::NotFound || !is_bare_word {
+        return anyhow!("cannot open {shown}: {error}");
+    }
+    let names = built_in_scenarios().into_iter().map(|(name, _)| name);
+    let nearest = nearest(&shown.to_string(), names).unwrap_or_default();
+    anyhow!("there is no file or built-in scenario called `{shown}`; did you mean `{nearest}`?")
+}
+
+fn read(path: &Path, mut file: File) -> Result<Opened> {
+    let mut start = Vec::new();
+    (&file)
+        .take(file::MAGIC.len() as u64)
+        .read_to_end(&mut start)?;
+    if start == file::MAGIC || path.extension() == Some(file::EXTENSION.as_ref()) {
+        file.rewind()?;
+        let file::Opened {
+            recording, damage, ..
+        } = file::open(BufReader::new(file))?;
+        let damage = damage.map(|damage| format!("{}: {damage}", path.display()));
+        return Ok(Opened::Session { recording, damage });
+    }
+    let bytes = read_capped(Cursor::new(start).chain(file), scenario::MAX_FILE_BYTES)?;
+    let folder = path.parent().unwrap_or(path);
+    // A scenario written on Windows still finds its files elsewhere.
+    let mut load = |name: &str| read_file(&folder.join(name.replace('\\', "/")));
+    let scenario = Scenario::from_ron(&bytes, &mut load)?;
+    Ok(Opened::Scenario(
+        match (scenario.name(), path.file_stem()) {
+            ("", Some(stem)) => scenario.with_name(&stem.to_string_lossy()),
+            _ => scenario,
+        },
+    ))
+}
+
+/// Reads a latency log or motion table that is named relative to the current folder.
+pub(crate) fn read_attachment(name: &str) -> Result<Vec<u8>, String> {
+    read_file(Path::new(name))
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>, String> {
+    let bytes = File::open(path).and_then(|file| read_capped(file, import::MAX_FILE_BYTES));
+    bytes.map_err(|error| error.to_string())
+}
+
+fn read_capped(input: impl Read, max_bytes: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.take(max_bytes as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > max_bytes {
+        return Err(io::Error::other(format!(
+            "the file is over the limit of {} MB",
+            max_bytes >> 20
+        )));
+    }
+    Ok(bytes)
+}
+
+pub(crate) fn save_session(path: &Path, recording: &Recording) -> Result<()> {
+    Draft::create(path)?.commit_session(recording)
+}
+
+/// Writes a scenario, and beside it the files that it names.
+pub(crate) fn save_scenario(path: &Path, scenario: &Scenario) -> Result<()> {
+    let draft = Draft::create(path)?;
+    for attachment in scenario.attachments(..) {
+        let path = path.with_file_name(attachment.unique_path());
+        let folder = path.parent().unwrap_or(&path);
+        fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        write_atomically(&path, |file| Ok(file.write_all(attachment.bytes())?))?;
+    }
+    draft.commit_with(|file| Ok(file.write_all(scenario.to_ron().as_bytes())?))
+}
+
+impl Draft {
+    pub(crate) fn commit_session(self, recording: &Recording) -> Result<()> {
+        self.commit_with(|output| Ok(file::save(recording, output)?))
+    }
+}
