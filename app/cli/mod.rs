@@ -1,14 +1,19 @@
 //! The command line. Each subcommand is one file with its `Args` and its `run`.
 
 mod args;
+mod grid;
 mod init;
 mod inspect;
 mod interrupt;
 mod list;
 mod output;
+mod relay;
 mod replay;
 mod results;
 mod run;
+mod sweep;
+mod trace;
+mod tune;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -47,6 +52,14 @@ enum Command {
     Replay(replay::Args),
     /// List a saved session's packets, or dissect one
     Inspect(inspect::Args),
+    /// Read a latency log and summarise it
+    Trace(trace::Args),
+    /// Run a scenario over a grid of settings
+    Sweep(sweep::Args),
+    /// Find the best settings that meet some requirements
+    Tune(tune::Args),
+    /// Forward any game's UDP traffic through the emulated link
+    Relay(relay::Args),
 }
 
 /// How a command that met no bad input ended.
@@ -82,6 +95,10 @@ impl Cli {
             Some(Command::Run(args)) => run::run(args),
             Some(Command::Replay(args)) => replay::run(args),
             Some(Command::Inspect(args)) => inspect::run(args),
+            Some(Command::Trace(args)) => trace::run(args),
+            Some(Command::Sweep(args)) => sweep::run(args),
+            Some(Command::Tune(args)) => tune::run(args),
+            Some(Command::Relay(args)) => relay::run(args),
         }
     }
 

@@ -1,0 +1,185 @@
+//! What `sweep` and `tune` share: the grid's arguments, running it, and its rows as a table or JSON.
+
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+use laglab_sim::metrics::{FIGURES, FigurePath};
+use laglab_sim::settings::Value as Setting;
+use laglab_sim::tuning::{Axis, Row, Spread, Sweep};
+use serde_json::{Map, Value, json};
+
+use super::args::ScenarioArgs;
+use super::{Outcome, interrupt, output};
+use crate::{storage, sweeping};
+
+#[derive(clap::Args)]
+pub(crate) struct GridArgs {
+    #[command(flatten)]
+    scenario: ScenarioArgs,
+    /// A setting and the values to try; repeat it for a grid
+    #[arg(long, required = true, value_name = "KEY=A,B,C|FROM..TO:STEP")]
+    vary: Vec<String>,
+    /// Runs of each variant, with seeds counting up from --seed
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    seeds: usize,
+    /// A figure for the table, in place of the usual ones
+    #[arg(long, value_name = "FIGURE")]
+    show: Vec<FigurePath>,
+}
+
+const USUAL_FIGURES: [&str; 5] = [
+    "stalls_per_min",
+    "shown_error_m.p95",
+    "corrections",
+    "jump_m.p95",
+    "down_kbps",
+];
+
+impl GridArgs {
+    pub(crate) fn sweep(&self) -> Result<Sweep> {
+        let axis =
+            |text: &String| Axis::parse(text, &mut storage::read_attachment).context("--vary");
+        let axes = self.vary.iter().map(axis).collect::<Result<_>>()?;
+        let sweep = Sweep::new(
+            self.scenario.base()?,
+            self.scenario.sets.changes()?,
+            axes,
+            self.seeds,
+        )?;
+        for key in sweep.overridden_keys() {
+            eprintln!(
+                "warning: a timed edit in the scenario sets {key} again, whatever it starts as"
+            );
+        }
+        Ok(sweep)
+    }
+
+    /// The table's figures: `first`, then those asked for or the usual ones that any row has.
+    pub(crate) fn figures(
+        &self,
+        first: impl IntoIterator<Item = FigurePath>,
+        rows: &[Row],
+    ) -> Vec<FigurePath> {
+        let usual = USUAL_FIGURES.iter().filter_map(|name| name.parse().ok());
+        let usual = usual.filter(|&figure| {
+            self.show.is_empty() && rows.iter().any(|row| row.spread(figure).is_some())
+        });
+        let mut figures = Vec::new();
+        for figure in first
+            .into_iter()
+            .chain(self.show.iter().copied())
+            .chain(usual)
+        {
+            if !figures.contains(&figure) {
+                figures.push(figure);
+            }
+        }
+        figures
+    }
+}
+
+/// The rows that finished, in order.
+pub(crate) struct Results {
+    pub rows: Vec<Row>,
+    asked: usize,
+}
+
+impl Results {
+    /// Runs `variants` with a progress bar, until they are done or Ctrl-C is pressed.
+    pub(crate) fn of(sweep: &Sweep, variants: &[usize]) -> Self {
+        let bar = output::progress((variants.len() * sweep.seeds()) as u64);
+        let rows = Mutex::new(Vec::new());
+        sweeping::run(
+            sweep,
+            variants,
+            || !interrupt::requested(),
+            |row| {
+                bar.inc(1);
+                rows.lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .extend(row);
+            },
+        );
+        bar.finish_and_clear();
+        let mut rows = rows.into_inner().unwrap_or_else(PoisonError::into_inner);
+        rows.sort_by_key(|row| row.variant);
+        Self {
+            rows,
+            asked: variants.len(),
+        }
+    }
+
+    pub(crate) fn is_whole(&self) -> bool {
+        self.rows.len() == self.asked
+    }
+
+    /// `whole`, unless the sweep was cut short: no script must take its rows for all of them.
+    pub(crate) fn outcome(&self, whole: Outcome) -> Outcome {
+        if self.is_whole() {
+            return whole;
+        }
+        eprintln!(
+            "Interrupted. The {} of {} rows that had finished are kept.",
+            self.rows.len(),
+            self.asked
+        );
+        Outcome::Interrupted
+    }
+}
+
+/// A heading and one line for each row, tab-separated.
+pub(crate) fn table(sweep: &Sweep, rows: &[Row], figures: &[FigurePath]) -> Vec<String> {
+    let keys = sweep.axes().iter().map(|axis| axis.key().to_string());
+    let heading: Vec<String> = keys
+        .chain(figures.iter().map(FigurePath::to_string))
+        .collect();
+    let line = |row: &Row| {
+        let values = sweep
+            .changes(row.variant)
+            .into_iter()
+            .map(|(_, value)| value.to_string());
+        values
+            .chain(
+                figures
+                    .iter()
+                    .map(|&figure| sweeping::spread_text(row, figure)),
+            )
+            .collect::<Vec<_>>()
+            .join("\t")
+    };
+    std::iter::once(heading.join("\t"))
+        .chain(rows.iter().map(line))
+        .collect()
+}
+
+/// A row's settings, and its figures and their deviations in the shape of a client's report.
+pub(crate) fn row_json(sweep: &Sweep, row: &Row) -> Value {
+    let setting = |value: Setting| match value {
+        Setting::Bool(on) => json!(on),
+        Setting::Number(number) if number.fract() == 0.0 => json!(number as i64),
+        Setting::Number(number) => json!(number),
+        other => json!(other.to_string()),
+    };
+    let settings: Map<String, Value> = sweep
+        .changes(row.variant)
+        .into_iter()
+        .map(|(key, value)| (key.to_string(), setting(value)))
+        .collect();
+    json!({
+        "settings": settings,
+        "figures": figures_json(row, |spread| Some(spread.mean)),
+        "deviations": figures_json(row, |spread| spread.deviation),
+    })
+}
+
+fn figures_json(row: &Row, pick: impl Fn(Spread) -> Option<f64>) -> Map<String, Value> {
+    let figures = FIGURES.iter().map(|figure| {
+        let parts = figure
+            .paths()
+            .map(|path| Some((path.part().to_owned(), json!(pick(row.spread(path)?)?))));
+        let parts: Option<Map<String, Value>> = parts.collect();
+        let value = parts.map(|mut parts| parts.remove("").unwrap_or(Value::Object(parts)));
+        (figure.name.to_owned(), value.unwrap_or(Value::Null))
+    });
+    figures.collect()
+}

@@ -1,0 +1,147 @@
+//! `laglab relay`: puts any UDP traffic behind the link emulator.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use laglab_netcore::link::{Direction, LinkConfig};
+use laglab_sim::metrics::rounded;
+use laglab_sim::settings::{Settings, Value};
+
+use super::args::Sets;
+use super::{Outcome, interrupt, output};
+use crate::relay::{self, Relay, RelayConfig, Summary, Traffic};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Where the game's clients connect: HOST:PORT, or a port on loopback
+    #[arg(long, value_name = "ADDR")]
+    listen: String,
+    /// The game's server
+    #[arg(long, value_name = "ADDR")]
+    to: String,
+    #[command(flatten)]
+    sets: Sets,
+    /// Seeds loss, jitter and outages
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Open no window
+    #[arg(long)]
+    headless: bool,
+    /// Stop after this long, and not only at Ctrl-C
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    seconds: Option<Duration>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+pub(crate) fn run(args: Args) -> Result<Outcome> {
+    let changes = args.sets.changes()?;
+    for (key, _) in &changes {
+        ensure!(
+            key.to_string().starts_with("link."),
+            "a relay has only link.* settings, and {key} is not one"
+        );
+    }
+    // As when hosting or joining, a real network gets only the delay that is asked for.
+    let no_delay = ("link.delay_ms".parse()?, Value::Number(0.0));
+    let settings = Settings::default().with(&[no_delay])?.with(&changes)?;
+    let (listen, target) = (
+        crate::udp::resolve(&args.listen)?,
+        crate::udp::resolve(&args.to)?,
+    );
+    let links = relay::links(&settings);
+    let started = Instant::now();
+    let is_over = move || {
+        interrupt::requested() || args.seconds.is_some_and(|limit| started.elapsed() >= limit)
+    };
+    // Asking starts listening for Ctrl-C, which must be so before anyone is told that the relay is up.
+    interrupt::requested();
+    let relay = Relay::start(RelayConfig::new(listen, target, links.clone(), args.seed))?;
+
+    eprintln!(
+        "Listening on {}, relaying to {target}, seed {}.",
+        relay.address(),
+        args.seed
+    );
+    for (direction, link) in Direction::BOTH.iter().zip(&links) {
+        eprintln!("{direction:>6}: {}", describe_link(link));
+    }
+    if !listen.ip().is_loopback() {
+        eprintln!(
+            "Anyone who can reach this address can reach the target. The relay encrypts nothing."
+        );
+    }
+
+    if args.headless {
+        wait(&relay, is_over);
+    } else {
+        let _ = settings;
+        anyhow::bail!("the window is not built yet; use --headless");
+    }
+    let summary = relay.summary();
+    if args.json {
+        output::json(&summary)?
+    } else {
+        output::table(describe(&summary))?
+    }
+    Ok(Outcome::Done)
+}
+
+/// Waits for the end, saying each kind of trouble once.
+fn wait(relay: &Relay, is_over: impl Fn() -> bool) {
+    let mut said = Vec::new();
+    while !is_over() {
+        std::thread::sleep(Duration::from_millis(50));
+        for warning in relay.summary().warnings() {
+            if !said.contains(&warning) {
+                eprintln!("{warning}");
+                said.push(warning);
+            }
+        }
+    }
+}
+
+fn describe_link(link: &LinkConfig) -> String {
+    let millis = |time: laglab_netcore::time::Micros| rounded(time.as_millis_f64());
+    let delay = match link.trace {
+        Some(_) => "the log's delay and loss".into(),
+        None => format!("{} ms", millis(link.delay)),
+    };
+    let extras = [
+        (link.jitter.0 > 0).then(|| format!("±{} ms jitter", millis(link.jitter))),
+        (link.loss > 0.0).then(|| format!("{}% loss", rounded(100.0 * link.loss))),
+        (link.burst.0 > 0).then(|| format!("outages of {} ms", millis(link.burst))),
+        (link.duplicate > 0.0).then(|| format!("{}% duplicated", rounded(100.0 * link.duplicate))),
+        (link.kbps > 0.0).then(|| format!("{} kbit/s", rounded(link.kbps))),
+    ];
+    extras
+        .into_iter()
+        .flatten()
+        .fold(delay, |text, extra| format!("{text}, {extra}"))
+}
+
+fn describe(summary: &Summary) -> Vec<String> {
+    let mut rows = vec![
+        format!(
+            "{} s, flows {}, packets still in flight {}",
+            rounded(summary.seconds),
+            summary.flows,
+            summary.in_flight
+        ),
+        String::new(),
+        "\tup\tdown".into(),
+    ];
+    let [up, down] = [&summary.up, &summary.down].map(Traffic::facts);
+    rows.extend(
+        up.iter()
+            .zip(down)
+            .map(|((name, up), (_, down))| format!("{name}\t{up}\t{down}")),
+    );
+    rows.extend(summary.warnings().map(String::from));
+    rows
+}

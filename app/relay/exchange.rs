@@ -1,0 +1,177 @@
+//! The relay's state: its flows, and the packets in flight on their links.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::net::{SocketAddr, UdpSocket};
+use std::sync::Arc;
+
+use laglab_netcore::link::{DelayLine, Direction, Fate, Link, LossCause};
+use laglab_netcore::time::Micros;
+
+use super::RelayConfig;
+use super::stats::{Stats, Summary};
+
+const MAX_HELD_PACKETS: usize = 200_000;
+const MAX_HELD_BYTES: usize = 128 << 20;
+
+/// Where packets of one flow and direction go.
+#[derive(Clone)]
+pub(super) struct Route {
+    socket: Arc<UdpSocket>,
+    /// `None` if the socket is connected.
+    to: Option<SocketAddr>,
+}
+
+impl Route {
+    pub fn new(socket: Arc<UdpSocket>, to: Option<SocketAddr>) -> Self {
+        Self { socket, to }
+    }
+
+    fn send(&self, bytes: &[u8]) -> io::Result<usize> {
+        match self.to {
+            Some(to) => self.socket.send_to(bytes, to),
+            None => self.socket.send(bytes),
+        }
+    }
+}
+
+/// One sender's conversation with the target. Each pair is indexed by direction.
+struct Flow {
+    links: [Link; 2],
+    routes: [Route; 2],
+    /// When its last packet came or, if that is later, will leave.
+    busy_until: Micros,
+}
+
+struct Held {
+    bytes: Box<[u8]>,
+    route: Route,
+    direction: Direction,
+    received: Micros,
+}
+
+pub(super) struct Exchange {
+    pub config: RelayConfig,
+    pub stats: Stats,
+    flows: BTreeMap<SocketAddr, Flow>,
+    held: DelayLine<Held>,
+    held_bytes: usize,
+    is_closed: bool,
+}
+
+impl Exchange {
+    pub fn new(config: RelayConfig) -> Self {
+        Self {
+            config,
+            stats: Stats::default(),
+            flows: BTreeMap::new(),
+            held: DelayLine::new(MAX_HELD_PACKETS),
+            held_bytes: 0,
+            is_closed: false,
+        }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closed
+    }
+
+    pub fn close(&mut self) {
+        self.is_closed = true;
+        self.flows.clear();
+        self.held.clear();
+    }
+
+    /// Whether `sender` has a flow, after opening one for it if there is room.
+    pub fn admit(
+        &mut self,
+        sender: SocketAddr,
+        now: Micros,
+        open: impl FnOnce() -> io::Result<[Route; 2]>,
+    ) -> bool {
+        if self.flows.contains_key(&sender) {
+            return true;
+        }
+        let has_room = self.flows.len() < self.config.max_flows;
+        let Some(Ok(routes)) = has_room.then(open) else {
+            self.stats.turned_away += 1;
+            return false;
+        };
+        // Flows are numbered as they come, so that a rerun with other ports meets the same outages.
+        let number = self.stats.flows as u32;
+        self.stats.flows += 1;
+        let links = Direction::BOTH.map(|direction| Link::new(self.config.seed, number, direction));
+        self.flows.insert(
+            sender,
+            Flow {
+                links,
+                routes,
+                busy_until: now,
+            },
+        );
+        true
+    }
+
+    /// Closes a flow that has been idle too long, and says whether it is still open.
+    /// Only a flow's own thread calls this, so a flow never outlives its reader.
+    pub fn keep_flow(&mut self, sender: SocketAddr, now: Micros) -> bool {
+        let is_busy = |flow: &Flow| now - flow.busy_until < self.config.idle_timeout;
+        let keep = self.flows.get(&sender).is_some_and(is_busy);
+        if !keep {
+            self.flows.remove(&sender);
+        }
+        keep
+    }
+
+    /// Decides the fate of a packet from `sender`, or of one for it.
+    pub fn accept(&mut self, now: Micros, sender: SocketAddr, direction: Direction, bytes: &[u8]) {
+        let Some(flow) = self.flows.get_mut(&sender) else {
+            return;
+        };
+        let way = direction.index();
+        let mut fate = flow.links[way].send(now, &self.config.links[way], bytes.len());
+        let copies = fate.arrivals().count();
+        let is_full = self.held.len() + copies > MAX_HELD_PACKETS
+            || self.held_bytes + copies * bytes.len() > MAX_HELD_BYTES;
+        if is_full {
+            fate = Fate::Lost(LossCause::QueueFull);
+        }
+        self.stats.note_received(now, direction, bytes.len(), fate);
+        flow.busy_until = fate.arrivals().fold(flow.busy_until.max(now), Micros::max);
+        for due in fate.arrivals() {
+            let held = Held {
+                bytes: bytes.into(),
+                route: flow.routes[way].clone(),
+                direction,
+                received: now,
+            };
+            if self.held.push(due, held).is_ok() {
+                self.held_bytes += bytes.len();
+            }
+        }
+    }
+
+    pub fn next_due(&self) -> Option<Micros> {
+        self.held.next_due()
+    }
+
+    /// Sends what is due. The clock is read for each packet, since the delay reported is the real one.
+    pub fn send_due(&mut self, clock: impl Fn() -> Micros) {
+        while let Some((_, held)) = self.held.pop_due(clock()) {
+            self.held_bytes -= held.bytes.len();
+            let now = clock();
+            let sent = held.route.send(&held.bytes);
+            if let Err(error) = &sent {
+                self.stats.note_error(error);
+            }
+            self.stats.note_sent(
+                now,
+                held.direction,
+                sent.is_ok().then_some(now - held.received),
+            );
+        }
+    }
+
+    pub fn summary(&self, now: Micros) -> Summary {
+        self.stats.summary(now, self.flows.len(), self.held.len())
+    }
+}

@@ -1,0 +1,260 @@
+//! Forwards any UDP traffic through the link emulator, so that any game can be played on a bad network.
+//!
+//! Each sender gets a flow: a socket of its own towards the target, and a link each way. One thread
+//! reads the listening socket, one reads each flow's, and one sleeps until the next packet is due.
+//! Blocking threads wake within a tenth of a millisecond, where a poll's timeout counts whole ones.
+
+mod exchange;
+mod stats;
+#[cfg(test)]
+mod tests;
+
+use std::io;
+use std::net::{IpAddr, SocketAddr, UdpSocket};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use laglab_netcore::link::{Direction, LinkConfig};
+use laglab_netcore::time::Micros;
+use laglab_sim::record::ClientId;
+use laglab_sim::settings::Settings;
+
+use self::exchange::{Exchange, Route};
+pub(crate) use self::stats::{Extent, SLICE, Slice, Summary, Traffic};
+use crate::udp::socket;
+
+const MAX_DATAGRAM_BYTES: usize = 65_536;
+
+/// What a relay does.
+#[derive(Clone, Debug)]
+pub(crate) struct RelayConfig {
+    pub listen: SocketAddr,
+    pub target: SocketAddr,
+    /// Towards the target, and back.
+    pub links: [LinkConfig; 2],
+    pub seed: u64,
+    /// A flow with no traffic for this long is closed.
+    pub idle_timeout: Micros,
+    pub max_flows: usize,
+}
+
+impl RelayConfig {
+    pub(crate) fn new(
+        listen: SocketAddr,
+        target: SocketAddr,
+        links: [LinkConfig; 2],
+        seed: u64,
+    ) -> Self {
+        Self {
+            listen,
+            target,
+            links,
+            seed,
+            idle_timeout: Micros::from_secs(60),
+            max_flows: 128,
+        }
+    }
+}
+
+/// The links that `settings` describe, towards the target and back.
+pub(crate) fn links(settings: &Settings) -> [LinkConfig; 2] {
+    Direction::BOTH.map(|direction| settings.link(ClientId::FIRST, direction).clone())
+}
+
+/// A running relay. Dropping it stops it, and drops the packets in flight.
+pub(crate) struct Relay {
+    shared: Arc<Shared>,
+    address: SocketAddr,
+    threads: Vec<JoinHandle<()>>,
+}
+
+struct Shared {
+    exchange: Mutex<Exchange>,
+    /// Tells the timer that a packet is now due sooner than it thought.
+    sooner: Condvar,
+    listener: Arc<UdpSocket>,
+    target: SocketAddr,
+    started: Instant,
+}
+
+impl Relay {
+    pub(crate) fn start(config: RelayConfig) -> Result<Self> {
+        let (listen, target) = (config.listen, config.target);
+        ensure!(
+            target.port() != 0 && !target.ip().is_unspecified(),
+            "cannot send to {target}: give a host and a port"
+        );
+        let listener = socket::listen(listen)?;
+        let address = listener.local_addr()?;
+        let is_own_ip =
+            address.ip() == target.ip() || (address.ip().is_unspecified() && is_local(target.ip()));
+        ensure!(
+            !is_own_ip || address.port() != target.port(),
+            "the relay at {address} would forward to itself"
+        );
+        socket::connect(target).with_context(|| format!("cannot reach {target}"))?;
+
+        let shared = Arc::new(Shared {
+            exchange: Mutex::new(Exchange::new(config)),
+            sooner: Condvar::new(),
+            listener: Arc::new(listener),
+            target,
+            started: Instant::now(),
+        });
+        let mut relay = Self {
+            shared,
+            address,
+            threads: Vec::new(),
+        };
+        relay
+            .threads
+            .push(relay.shared.spawn("relay listener", Shared::read_senders)?);
+        relay.threads.push(
+            relay
+                .shared
+                .spawn("relay timer", |shared| shared.send_when_due())?,
+        );
+        Ok(relay)
+    }
+
+    /// Where it is listening, with the real port if port 0 was asked for.
+    pub(crate) fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    pub(crate) fn target(&self) -> SocketAddr {
+        self.shared.target
+    }
+
+    /// Changes the links for packets that come from now on.
+    pub(crate) fn set_links(&self, links: [LinkConfig; 2]) {
+        self.shared.lock().config.links = links;
+    }
+
+    pub(crate) fn summary(&self) -> Summary {
+        self.shared.lock().summary(self.shared.now())
+    }
+
+    /// The last minute's traffic, oldest first, without the slice that is still filling.
+    pub(crate) fn history(&self) -> Vec<Slice> {
+        self.shared.lock().stats.history(self.shared.now())
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        self.shared.lock().close();
+        self.shared.sooner.notify_one();
+        for thread in self.threads.drain(..) {
+            // A thread that panicked has already said so.
+            let _ = thread.join();
+        }
+    }
+}
+
+impl Shared {
+    fn now(&self) -> Micros {
+        Micros(self.started.elapsed().as_micros() as i64)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Exchange> {
+        self.exchange.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn spawn(
+        self: &Arc<Self>,
+        name: &str,
+        work: impl FnOnce(&Arc<Self>) + Send + 'static,
+    ) -> io::Result<JoinHandle<()>> {
+        let shared = Arc::clone(self);
+        thread::Builder::new()
+            .name(name.into())
+            .spawn(move || work(&shared))
+    }
+
+    fn read_senders(self: &Arc<Self>) {
+        let mut buffer = vec![0; MAX_DATAGRAM_BYTES];
+        loop {
+            // An error is a timeout, or news that some sender has gone. Neither concerns the others.
+            let received = self.listener.recv_from(&mut buffer);
+            let mut exchange = self.lock();
+            if exchange.is_closed() {
+                return;
+            }
+            if let Ok((len, sender)) = received
+                && exchange.admit(sender, self.now(), || self.open_flow(sender))
+            {
+                self.forward(exchange, sender, Direction::Up, &buffer[..len]);
+            }
+        }
+    }
+
+    /// Opens a sender's socket towards the target, and starts reading it. Gives the routes each way.
+    fn open_flow(self: &Arc<Self>, sender: SocketAddr) -> io::Result<[Route; 2]> {
+        let socket = Arc::new(socket::connect(self.target)?);
+        let reader = Arc::clone(&socket);
+        self.spawn("relay flow", move |shared| {
+            shared.read_replies(sender, &reader)
+        })?;
+        Ok([
+            Route::new(socket, None),
+            Route::new(Arc::clone(&self.listener), Some(sender)),
+        ])
+    }
+
+    fn read_replies(&self, sender: SocketAddr, socket: &UdpSocket) {
+        let mut buffer = vec![0; MAX_DATAGRAM_BYTES];
+        loop {
+            let received = socket.recv(&mut buffer);
+            let mut exchange = self.lock();
+            if !exchange.keep_flow(sender, self.now()) {
+                return;
+            }
+            match received {
+                Ok(len) => self.forward(exchange, sender, Direction::Down, &buffer[..len]),
+                Err(error) => exchange.stats.note_error(&error),
+            }
+        }
+    }
+
+    /// Puts a packet on its link. One with no delay leaves at once, without waking another thread.
+    fn forward(
+        &self,
+        mut exchange: MutexGuard<'_, Exchange>,
+        sender: SocketAddr,
+        direction: Direction,
+        bytes: &[u8],
+    ) {
+        let was_due = exchange.next_due();
+        exchange.accept(self.now(), sender, direction, bytes);
+        exchange.send_due(|| self.now());
+        let is_sooner = exchange
+            .next_due()
+            .is_some_and(|due| was_due.is_none_or(|was| due < was));
+        drop(exchange);
+        if is_sooner {
+            self.sooner.notify_one();
+        }
+    }
+
+    fn send_when_due(&self) {
+        let mut exchange = self.lock();
+        while !exchange.is_closed() {
+            exchange.send_due(|| self.now());
+            let until = |due: Micros| Duration::from_micros((due - self.now()).0.max(0) as u64);
+            let wait = exchange.next_due().map_or(Duration::from_secs(3600), until);
+            exchange = self
+                .sooner
+                .wait_timeout(exchange, wait)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
+        }
+    }
+}
+
+/// Whether this machine has that address.
+fn is_local(ip: IpAddr) -> bool {
+    UdpSocket::bind((ip, 0)).is_ok()
+}

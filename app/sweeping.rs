@@ -1,0 +1,54 @@
+//! Runs a sweep on all cores, for the command line and the window alike.
+
+use std::collections::BTreeMap;
+
+use std::sync::{Mutex, PoisonError};
+
+use laglab_sim::metrics::{FigurePath, Report, rounded};
+use laglab_sim::tuning::{Row, Sweep};
+use rayon::iter::{ParallelBridge, ParallelIterator};
+
+/// Runs every seed of `variants`. After each run it calls `finished`, with the variant's row if that
+/// was its last seed. Runs start in order, so that stopping leaves few rows half done.
+pub(crate) fn run(
+    sweep: &Sweep,
+    variants: &[usize],
+    keep_going: impl Fn() -> bool + Sync,
+    finished: impl Fn(Option<Row>) + Sync,
+) {
+    let partial: Mutex<BTreeMap<usize, BTreeMap<usize, Report>>> = Mutex::default();
+    let runs = variants
+        .iter()
+        .flat_map(|&variant| (0..sweep.seeds()).map(move |seed| (variant, seed)));
+    runs.take_while(|_| keep_going())
+        .par_bridge()
+        .for_each(|(variant, seed)| {
+            let Some(report) = sweep.run(variant, seed, |_| keep_going()) else {
+                return;
+            };
+            let mut partial = partial.lock().unwrap_or_else(PoisonError::into_inner);
+            let reports = partial.entry(variant).or_default();
+            reports.insert(seed, report);
+            let whole = (reports.len() == sweep.seeds())
+                .then(|| partial.remove(&variant))
+                .flatten();
+            drop(partial);
+            finished(whole.map(|reports| Row::new(variant, reports.into_values().collect())));
+        });
+}
+
+/// A row's figure for people: `2.85 ± 0.6`, or a dash.
+pub(crate) fn spread_text(row: &Row, figure: FigurePath) -> String {
+    match row
+        .spread(figure)
+        .map(|spread| (rounded(spread.mean), spread.deviation))
+    {
+        Some((mean, Some(deviation))) => format!("{mean} ± {}", rounded(two_digits(deviation))),
+        Some((mean, None)) => mean,
+        None => "-".into(),
+    }
+}
+
+fn two_digits(value: f64) -> f64 {
+    format!("{value:.1e}").parse().unwrap_or(value)
+}
