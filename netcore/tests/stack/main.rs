@@ -1,5 +1,6 @@
 //! A server and its clients, joined by emulated links, on virtual time.
 
+mod allocation;
 mod calls;
 mod dissection;
 mod game;
