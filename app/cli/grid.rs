@@ -3,7 +3,8 @@
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use laglab_sim::metrics::{FIGURES, FigurePath};
+use laglab_sim::metrics::{FIGURES, FigurePath, rounded};
+use laglab_sim::record::{ClientId, Direction};
 use laglab_sim::settings::Value as Setting;
 use laglab_sim::tuning::{Axis, Row, Spread, Sweep};
 use serde_json::{Map, Value, json};
@@ -49,6 +50,21 @@ impl GridArgs {
         for key in sweep.overridden_keys() {
             eprintln!(
                 "warning: a timed edit in the scenario sets {key} again, whatever it starts as"
+            );
+        }
+        let first = sweep.scenario(0);
+        if let Some(log) = &first
+            .settings()
+            .link(ClientId::FIRST, Direction::Down)
+            .trace
+            && log.period().as_secs_f64() > first.seconds()
+        {
+            let (played, whole) = (
+                rounded(first.seconds()),
+                rounded(log.period().as_secs_f64()),
+            );
+            eprintln!(
+                "note: each run plays the first {played} s of a log of {whole} s; --seconds plays more"
             );
         }
         Ok(sweep)

@@ -297,13 +297,16 @@ fn radians(table: &Table, column: &Column) -> Result<Vec<f64>, ImportError> {
     })
 }
 
-/// Sorts each row's point into its body's track. Bodies keep the order in which they first appear.
+/// Sorts each row's point into its body's track. Bodies keep the order in which they first appear,
+/// and letter case does not tell them apart.
 fn tracks(table: &Table, id: Option<&Column>, points: &[Point]) -> Result<Vec<Track>, ImportError> {
     let mut bodies: Vec<(&str, Vec<usize>)> = Vec::new();
     let mut body_of = BTreeMap::new();
     for (index, row) in table.rows.iter().enumerate() {
         let name = id.map_or("", |id| row.cell(id.index));
-        let body = *body_of.entry(name).or_insert(bodies.len());
+        let body = *body_of
+            .entry(name.trim_end_matches('.').to_lowercase())
+            .or_insert(bodies.len());
         if body == MAX_BODIES {
             return Err(ImportError::line(
                 row.line,

@@ -152,7 +152,8 @@ fn windows_is_read_in_any_language_and_encoding() {
 #[test]
 fn irtt_keeps_its_directions() {
     let log = trace(
-        r#"{"config": {"params": {"interval": 20000000}}, "round_trips": [
+        r#"$ cat log.json
+            {"config": {"params": {"interval": 20000000}}, "round_trips": [
             {"lost": "false", "delay": {"rtt": 50000000, "send": 10000000, "receive": 40000000}},
             {"lost": "true_down", "delay": {}}, {"lost": false, "delay": {"rtt": 8000000}}, {"lost": true}]}"#,
     );
@@ -232,6 +233,10 @@ fn faults_in_a_table_are_placed_and_explained() {
         ),
         ("time,rtt\n0,1e300\n", "is not a round trip"),
         ("time,rtt\n", "no rows of numbers"),
+        (
+            "0.5,1,\n0.6,2,\n0.7,3,\n0.8,4,\n",
+            "none of its columns (1, 2)",
+        ),
         ("time\n0\n1\n", "none of its columns (time)"),
         ("{\"a\": 1}", "missing field `round_trips`"),
         (" \n", "it is empty"),
@@ -264,7 +269,11 @@ fn a_log_with_no_replies_has_a_summary_but_is_no_link() {
 }
 
 #[test]
-fn a_pause_in_the_logging_is_left_out() {
+fn pauses_and_timeouts_are_left_out() {
+    assert_eq!(
+        trace("time,rtt\n0,20\n0.1,20\n0.2,-1\n5.2,20\n5.3,20\n").duration(),
+        ms(500)
+    );
     assert_eq!(
         trace("time,rtt\n0,20\n1,20\n2,\n900,20\n901,20\n").duration(),
         ms(5000)
@@ -303,6 +312,7 @@ fn motion_means_the_same_from_any_engine() {
     for text in [
         "time,x,y,angle\n0,0,1,0\n2,4,1,1.5707964\n",
         "5 0 1 0\n7 4 1 90\n",
+        "time,x,y,angle\nms,-,,deg\n0,0,1,0\n2000,4,1,90\n",
         "Frame;Time (ms);Location.X (cm);Location.Y (cm);Yaw\n1;0;0;100;0\n2;2000;400,0;100;90\n",
         "t,deltaTime,posX,posZ,velX,rotation_deg\n2,9,4,1,2,90\n0,9,0,1,2,0\n0,9,0,1,2,0\n",
     ] {
@@ -323,7 +333,7 @@ fn motion_means_the_same_from_any_engine() {
 
 #[test]
 fn bodies_are_told_apart_by_id_and_wait_outside_their_rows() {
-    let text = "id,time,x,y\nhero,0,0,0\nbat,1,5,5\nbat,2,6,5\nhero,4,8,0\n";
+    let text = "id,time,x,y\nhero,0,0,0\nbat,1,5,5\nbat,2,6,5\nHero,4,8,0\n";
     let motion = Motion::parse(text.as_bytes()).unwrap();
     assert_eq!((motion.body_count(), motion.name(1)), (2, "bat"));
     assert_eq!(

@@ -57,7 +57,7 @@ fn names(above: &[Row], data: &Row) -> Vec<String> {
     let is_units = |row: &Row| {
         row.cells
             .iter()
-            .all(|c| c.is_empty() || Unit::named(c).is_some())
+            .all(|c| is_blank(c) || Unit::named(c).is_some())
     };
     let (header, units) = match above {
         [.., header, units] if is_units(units) => (header, Some(units)),
@@ -70,7 +70,7 @@ fn names(above: &[Row], data: &Row) -> Vec<String> {
         return Vec::new();
     }
     let name = |(index, name): (usize, &str)| match units.map_or("", |units| units.cell(index)) {
-        "" => name.to_owned(),
+        unit if is_blank(unit) => name.to_owned(),
         unit => format!("{name} {unit}"),
     };
     header.cells.iter().enumerate().map(name).collect()

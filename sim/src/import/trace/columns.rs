@@ -153,8 +153,11 @@ impl<'a> Layout<'a> {
         let time = (free([stated_rtt, sequence]).find(is_named_time))
             .or_else(|| free([stated_rtt, sequence]).find(is_unnamed_time));
 
-        let rest =
-            free([time, sequence]).filter(|column| !is_other(column) && !is_clock(table, column));
+        let is_counter = |column: &Column| {
+            table.rows.len() > 3 && share_of_steps(table, column, |step| step == 1.0) > 0.9
+        };
+        let rest = free([time, sequence])
+            .filter(|column| !is_other(column) && !is_clock(table, column) && !is_counter(column));
         let rtt = stated_rtt.map_or_else(|| only(table, rest.collect()), Ok)?;
         Ok(Self {
             rtt,

@@ -26,7 +26,7 @@ struct Config {
 #[serde(default)]
 struct Params {
     #[serde(rename = "interval")]
-    interval_ns: Option<i64>,
+    interval_ns: Option<f64>,
 }
 
 #[derive(Default, Deserialize)]
@@ -71,11 +71,20 @@ struct StampNs {
 }
 
 pub(super) fn read(text: &str) -> Result<Log, ImportError> {
-    let output: Output = serde_json::from_str(text)
+    // What is pasted from a chat or a terminal has other text around it.
+    let json = text
+        .find('{')
+        .zip(text.rfind('}'))
+        .and_then(|(start, end)| text.get(start..=end));
+    let output: Output = serde_json::from_str(json.unwrap_or(text))
         .map_err(|error| ImportError::file(format!("it is not irtt's JSON: {error}")))?;
     let mut log = Log::new("irtt");
     log.duplicates = output.stats.duplicates;
-    log.interval = output.config.params.interval_ns.map(|ns| Micros(ns / 1000));
+    log.interval = output
+        .config
+        .params
+        .interval_ns
+        .map(|ns| Micros::from_secs_f64(ns / 1e9));
 
     // One-way times are differences between two machines' clocks. A negative one shows they disagree.
     let fits = |delay: &DelayNs| {

@@ -4,6 +4,7 @@ use laglab_netcore::time::Micros;
 
 use super::{Probe, Trace};
 use crate::import::{ImportError, MAX_ROWS, median};
+use crate::metrics::rounded;
 
 /// What ping uses unless told otherwise.
 const USUAL_INTERVAL: Micros = Micros::from_secs(1);
@@ -21,6 +22,14 @@ pub(super) fn round_trip(seconds: f64) -> Result<Micros, &'static str> {
         true => Ok(Micros::from_secs_f64(seconds)),
         false => Err("is not a round trip of 0 s to an hour; check its unit"),
     }
+}
+
+/// A probe's index and its time.
+type Timed = (i64, Micros);
+
+/// The mean time between the probes from one to another.
+fn pace(from: &Timed, to: &Timed) -> Micros {
+    (to.1 - from.1) / (to.0 - from.0).max(1)
 }
 
 /// A probe, with its time if the log gives one.
@@ -140,16 +149,47 @@ impl Log {
         Ok(())
     }
 
+    /// The time from each probe to the next, leaving out the time in which nothing was being measured.
+    fn measured_gaps(&mut self, timed: &[Timed], interval: Micros) -> Vec<Micros> {
+        let mut gaps = vec![interval; self.entries.len()];
+        let mut left_out_seconds = 0.0;
+        for pair in timed.windows(2) {
+            let (probes, gap) = (
+                pair[0].0 as usize..pair[1].0 as usize,
+                pace(&pair[0], &pair[1]),
+            );
+            // A script that sends one ping at a time waits out its timeout after each loss.
+            let has_loss = self.entries[probes.clone()]
+                .iter()
+                .any(|entry| entry.probe.rtt.is_none());
+            let longest = if has_loss {
+                interval * 2
+            } else {
+                PAUSE.max(interval * PAUSE_INTERVALS)
+            };
+            if gap > longest {
+                left_out_seconds += (gap - interval).as_secs_f64() * probes.len() as f64;
+            } else {
+                gaps[probes].fill(gap.max(Micros::ZERO));
+            }
+        }
+        if left_out_seconds > 0.0 {
+            let seconds = rounded(left_out_seconds);
+            self.notes.push(format!(
+                "{seconds} s of pauses and of waits after lost probes are left out."
+            ));
+        }
+        gaps
+    }
+
     pub fn into_trace(mut self, forced_interval: Option<Micros>) -> Result<Trace, ImportError> {
         if self.entries.is_empty() {
             return Err(ImportError::file("it has no probes"));
         }
-        let timed: Vec<(i64, Micros)> = (0..)
+        let timed: Vec<Timed> = (0..)
             .zip(&self.entries)
             .filter_map(|(index, entry)| Some((index, entry.at?)))
             .collect();
-        let pace =
-            |from: &(i64, Micros), to: &(i64, Micros)| (to.1 - from.1) / (to.0 - from.0).max(1);
         let positive = |interval: &Micros| *interval > Micros::ZERO;
         let usual_gap =
             median(timed.windows(2).map(|pair| pace(&pair[0], &pair[1]))).filter(positive);
@@ -168,22 +208,10 @@ impl Log {
         }
         let interval = known.unwrap_or(USUAL_INTERVAL).min(MAX_INTERVAL);
 
-        let mut gaps = vec![interval; self.entries.len()];
-        if forced_interval.is_none() && usual_gap.is_some() {
-            let mut pauses = 0;
-            for pair in timed.windows(2) {
-                let gap = pace(&pair[0], &pair[1]).max(Micros::ZERO);
-                if gap > PAUSE.max(interval * PAUSE_INTERVALS) {
-                    pauses += 1;
-                } else {
-                    gaps[pair[0].0 as usize..pair[1].0 as usize].fill(gap);
-                }
-            }
-            if pauses > 0 {
-                self.notes
-                    .push(format!("Pauses in the logging are left out: {pauses}."));
-            }
-        }
+        let gaps = match (forced_interval, usual_gap) {
+            (None, Some(_)) => self.measured_gaps(&timed, interval),
+            _ => vec![interval; self.entries.len()],
+        };
         let mut next = Micros::ZERO;
         let probe = |(entry, gap): (&Entry, Micros)| {
             next += gap;

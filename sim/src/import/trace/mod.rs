@@ -96,7 +96,7 @@ impl Trace {
     /// If it is no log, is ambiguous, or is past a limit. A log with no replies is not an error.
     pub fn parse(bytes: &[u8], options: &TraceOptions) -> Result<Self, ImportError> {
         let text = decode(bytes)?;
-        let log = if text.trim_start().starts_with('{') {
+        let log = if text.trim_start().starts_with('{') || text.contains("\"round_trips\"") {
             irtt::read(&text)?
         } else if ping::is_unix(&text) {
             ping::read_unix(&text)?
