@@ -31,6 +31,8 @@ pub(crate) enum Icon {
     RightPanel,
     Plus,
     Minus,
+    Enlarge,
+    Magnifier,
 }
 
 type GridPoint = (f32, f32);
@@ -105,6 +107,14 @@ impl Icon {
                 .line(&[(3.5, 8.0), (12.5, 8.0)])
                 .line(&[(8.0, 3.5), (8.0, 12.5)]),
             Self::Minus => pen.line(&[(3.5, 8.0), (12.5, 8.0)]),
+            Self::Enlarge => pen.line(&[(9.0, 2.5), (13.5, 2.5), (13.5, 7.0)]).line(&[
+                (7.0, 13.5),
+                (2.5, 13.5),
+                (2.5, 9.0),
+            ]),
+            Self::Magnifier => pen
+                .arc((6.8, 6.8), 4.5, 0.0, 1.0)
+                .line(&[(10.2, 10.2), (14.0, 14.0)]),
         };
     }
 }

@@ -1,0 +1,120 @@
+//! The figures that `laglab run` reports, live.
+
+use egui::{ProgressBar, Ui};
+use laglab_netcore::time::Tick;
+use laglab_sim::metrics::{ClientReport, FIGURES, Figure, FigurePath};
+
+use super::memo::{Lately, Memo, RunningReport};
+use super::parts::{Row, brief, table};
+use crate::theme::GAP;
+use crate::ui::context::PanelContext;
+use crate::ui::widgets::{hint, segmented, words};
+
+const SECONDS: u32 = 5;
+const COLUMN_WIDTH: f32 = 48.0;
+const COLUMNS: [&str; 3] = ["mean", "p95", "max"];
+
+#[derive(Default)]
+pub(super) struct Figures {
+    whole_session: bool,
+    lately: Memo<Lately, Option<ClientReport>>,
+    whole: RunningReport,
+}
+
+impl Figures {
+    pub fn show(&mut self, ui: &mut Ui, ctx: &PanelContext) {
+        let choices = [
+            (false, format!("Last {SECONDS} seconds")),
+            (true, "Whole session".into()),
+        ];
+        self.whole_session =
+            segmented(ui, self.whole_session, choices).unwrap_or(self.whole_session);
+        let report = if self.whole_session {
+            let last = ctx.recording.last_tick().unwrap_or_default();
+            let (report, share) = self.whole.get(ui, ctx.recording, Tick(0)..=last);
+            progress(ui, share);
+            report.client(ctx.client)
+        } else {
+            let lately = Lately::new(ctx, ctx.recording, SECONDS);
+            let work_out = || ClientReport::over(lately.frames(ctx.recording), ctx.client);
+            self.lately.get(lately.clone(), work_out).as_ref()
+        };
+        match report {
+            Some(report) => table(ui, |ui| rows(ui, report)),
+            None => _ = hint(ui, format!("{} was not in the game.", words(ctx.client))),
+        }
+    }
+}
+
+pub(super) fn progress(ui: &mut Ui, share: f32) {
+    if share < 1.0 {
+        ui.add(ProgressBar::new(share).desired_height(4.0));
+    }
+}
+
+fn rows(ui: &mut Ui, report: &ClientReport) {
+    let known = |figure: &'static Figure| {
+        figure
+            .paths()
+            .filter_map(|path| Some((path, path.read(report)?)))
+    };
+    Row::headings(ui, "", &COLUMNS.map(|name| (name, COLUMN_WIDTH)));
+    for figure in FIGURES {
+        let cells: Vec<f64> = known(figure)
+            .filter(|(path, _)| COLUMNS.contains(&path.part()))
+            .map(|(_, value)| value)
+            .collect();
+        if !cells.is_empty() {
+            let name = format!("{} ({})", name(figure), figure.unit);
+            let row = cells.into_iter().fold(Row::new(ui, &name), |row, value| {
+                row.cell(brief(value), COLUMN_WIDTH)
+            });
+            row.show(ui).on_hover_text(help(figure));
+        }
+    }
+    ui.add_space(GAP);
+    for (path, value) in FIGURES
+        .iter()
+        .filter(|figure| !is_distribution(figure))
+        .flat_map(known)
+    {
+        let row = match path.part() {
+            "" => (name(path.figure()), 0.0),
+            _ if value == 0.0 => continue,
+            cause => (words(cause), 12.0),
+        };
+        let value = with_unit(path, Some(value));
+        Row::new(ui, &row.0)
+            .indent(row.1)
+            .cell(value, 100.0)
+            .show(ui)
+            .on_hover_text(help(path.figure()));
+    }
+}
+
+pub(super) fn is_distribution(figure: &'static Figure) -> bool {
+    figure.paths().any(|path| path.part() == "mean")
+}
+
+pub(super) fn with_unit(path: FigurePath, value: Option<f64>) -> String {
+    path.format(value.and_then(|value| brief(value).parse().ok()))
+}
+
+/// A figure's name in words, without the unit that ends it.
+pub(super) fn name(figure: &Figure) -> String {
+    let name = match figure.name {
+        "down_kbps" => "bandwidth down",
+        "up_kbps" => "bandwidth up",
+        "visible_hz" => "visible rate",
+        "snapshot_bits" => "snapshot size",
+        "stalls_per_min" => "stalls",
+        "corrections_by_cause" => "corrections",
+        count if figure.unit.is_empty() => count,
+        other => other.rsplit_once('_').map_or(other, |(name, _)| name),
+    };
+    words(name.replace("rtt", "RTT"))
+}
+
+pub(super) fn help(figure: &Figure) -> String {
+    format!("{}\nOn the command line: {}", figure.help, figure.name)
+}

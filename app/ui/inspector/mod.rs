@@ -1,0 +1,90 @@
+//! The panel that explains: why a glitch happened, what a packet held, and where bits and time go.
+
+mod bandwidth;
+mod bit_grid;
+mod connection;
+mod delay;
+mod dissector;
+mod figures;
+mod memo;
+mod outline;
+mod parts;
+mod recent;
+mod replay;
+mod sequence;
+mod what_if;
+mod why;
+
+use egui::{ScrollArea, Ui};
+
+use super::context::{InspectorTab, PanelAction, PanelContext, Selection};
+use super::widgets::tabs;
+
+/// Each tab, with what it has already worked out.
+#[derive(Default)]
+pub(crate) struct Inspector {
+    recent: recent::Recent,
+    sequence: sequence::Sequence,
+    dissector: dissector::DissectorView,
+    connection: connection::Connection,
+    bandwidth: bandwidth::Bandwidth,
+    delay: delay::Delay,
+    figures: figures::Figures,
+    what_if: what_if::WhatIf,
+}
+
+impl Inspector {
+    pub fn show(&mut self, ui: &mut Ui, ctx: &PanelContext) -> Vec<PanelAction> {
+        let opened = tabs(ui, ctx.tab, tab_names(ctx)).map(PanelAction::OpenTab);
+        ui.add_space(4.0);
+        self.dissector.follow(ctx);
+        let asked = match (ctx.tab, ctx.selection) {
+            (InspectorTab::Packets, Some(Selection::Packet(id))) => {
+                self.dissector.show(ui, ctx, id)
+            }
+            (InspectorTab::Packets, _) => self.sequence.show(ui, ctx),
+            _ => {
+                let area = ScrollArea::vertical().id_salt(ctx.tab).auto_shrink(false);
+                area.show(ui, |ui| self.scrolling_tab(ui, ctx)).inner
+            }
+        };
+        opened.into_iter().chain(asked).collect()
+    }
+
+    fn scrolling_tab(&mut self, ui: &mut Ui, ctx: &PanelContext) -> Option<PanelAction> {
+        match ctx.tab {
+            InspectorTab::Connection => return self.connection.show(ui, ctx),
+            InspectorTab::Bandwidth => return self.bandwidth.show(ui, ctx),
+            InspectorTab::Delay => self.delay.show(ui, ctx),
+            InspectorTab::Figures => self.figures.show(ui, ctx),
+            InspectorTab::WhatIf => self.what_if.show(ui, ctx),
+            InspectorTab::Why | InspectorTab::Packets => return self.why(ui, ctx),
+        }
+        None
+    }
+
+    fn why(&mut self, ui: &mut Ui, ctx: &PanelContext) -> Option<PanelAction> {
+        match (ctx.selection, ctx.correction()) {
+            (Some(Selection::Correction { client, step, .. }), Some(correction)) => {
+                why::correction(ui, ctx, client, &correction, step)
+            }
+            (Some(Selection::Stall { client, at }), _) => why::stall(ui, ctx, client, at),
+            _ => self.recent.show(ui, ctx),
+        }
+    }
+}
+
+fn tab_names(ctx: &PanelContext) -> impl Iterator<Item = (InspectorTab, &'static str)> {
+    let has_what_if = ctx.variant.is_some() || ctx.tab == InspectorTab::WhatIf;
+    let always = [
+        (InspectorTab::Why, "Why"),
+        (InspectorTab::Packets, "Packets"),
+        (InspectorTab::Connection, "Channels"),
+        (InspectorTab::Bandwidth, "Bits"),
+        (InspectorTab::Delay, "Delay"),
+        (InspectorTab::Figures, "Figures"),
+    ];
+    always
+        .into_iter()
+        .chain(has_what_if.then_some((InspectorTab::WhatIf, "What if")))
+}

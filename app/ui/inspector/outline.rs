@@ -1,0 +1,141 @@
+//! A dissected packet as a flat list of rows, with each body field's value before rounding.
+
+use std::ops::Range;
+
+use laglab_netcore::{Dissection, FixedPoint, Part, Precision, Slot, Span, Value, WireFormat};
+use laglab_sim::record::{BitPart, BodyField, BodySample, Packet, Stage};
+use laglab_sim::recording::Recording;
+use laglab_sim::settings::Settings;
+
+use crate::ui::plots::layer::{Layer, body_field};
+
+/// A span of bits, in the tree's order.
+pub(super) struct Node {
+    pub bits: Range<usize>,
+    pub label: String,
+    pub value: String,
+    pub note: String,
+    pub layer: Layer,
+    pub parent: Option<usize>,
+    pub depth: usize,
+    pub is_leaf: bool,
+    /// For a body's field: which it is, and its value as decoded.
+    pub field: Option<(BodyField, f32)>,
+    pub unrounded: Option<f32>,
+}
+
+pub(super) struct Outline {
+    pub nodes: Vec<Node>,
+    /// For each bit, the leaf that holds it.
+    pub owners: Vec<usize>,
+    pub problem: Option<String>,
+}
+
+impl Outline {
+    pub fn new(recording: &Recording, packet: &Packet, dissection: &Dissection) -> Self {
+        let mut outline = Self {
+            nodes: Vec::new(),
+            owners: vec![0; 8 * packet.bytes.len()],
+            problem: dissection
+                .error
+                .map(|why| format!("Part of it cannot be read: {why}.")),
+        };
+        for span in &dissection.root.children {
+            outline.add(recording, span, None);
+        }
+        if let Some(frame) = packet.snapshot.and_then(|tick| recording.frame(tick))
+            && let (Some(server), Some(stage)) = (&frame.server, frame.stage)
+        {
+            let format = wire_format(stage, recording.scenario().settings_at(frame.tick));
+            outline.find_unrounded(&server.unrounded, format);
+        }
+        outline
+    }
+
+    /// `index` and the nodes that hold it, innermost first.
+    pub fn lineage(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(index), |&index| self.nodes[index].parent)
+    }
+
+    fn add(&mut self, recording: &Recording, span: &Span, parent: Option<usize>) {
+        let (index, bits) = (self.nodes.len(), span.start..span.start + span.len);
+        if let Some(owners) = self.owners.get_mut(bits.clone()) {
+            owners.fill(index);
+        }
+        let (part, schema) = (bit_part(span.part), recording.schema());
+        let field = match (part, &span.value) {
+            (BitPart::Field { class, field }, Value::Float(value)) => {
+                body_field(schema, class, field).zip(Some(*value))
+            }
+            _ => None,
+        };
+        self.nodes.push(Node {
+            bits,
+            label: span.label.clone(),
+            value: span.value.to_string(),
+            note: span.note.clone(),
+            layer: Layer::of(part, schema),
+            parent,
+            depth: parent.map_or(0, |parent| self.nodes[parent].depth + 1),
+            is_leaf: span.children.is_empty(),
+            field,
+            unrounded: None,
+        });
+        for child in &span.children {
+            self.add(recording, child, Some(index));
+        }
+    }
+
+    /// A delta does not repeat a body's id. So an actor is the one body, if there is just one,
+    /// whose state rounds to every value that the packet gives for it.
+    fn find_unrounded(&mut self, bodies: &[BodySample], format: WireFormat) {
+        for siblings in self.nodes.chunk_by_mut(|a, b| a.parent == b.parent) {
+            let fits = |body: &&BodySample| {
+                let mut fields = siblings.iter().filter_map(|node| node.field);
+                fields.all(|(field, sent)| round(format, field, body.get(field)) == sent)
+            };
+            let fitting: Vec<_> = bodies.iter().filter(fits).take(2).collect();
+            if let [body] = fitting[..] {
+                for node in siblings {
+                    node.unrounded = node.field.map(|(field, _)| body.get(field));
+                }
+            }
+        }
+    }
+}
+
+/// What a client decodes when the server sends `value` as `field`.
+pub(super) fn round(format: WireFormat, field: BodyField, value: f32) -> f32 {
+    let slot = match field {
+        BodyField::X | BodyField::Y => Slot::Position,
+        BodyField::Vx | BodyField::Vy => Slot::Velocity,
+        BodyField::Angle => Slot::Angle,
+        _ => Slot::Spin,
+    };
+    format.round(slot, value)
+}
+
+/// The format that a server uses under `settings`: a large stage widens the range.
+pub(super) fn wire_format(stage: Stage, settings: &Settings) -> WireFormat {
+    let extent_m = stage.min.abs().max(stage.max.abs()).max_element();
+    let mut precision = Precision::default();
+    let needed_bits = (extent_m as u32).max(1).ilog2() as u8 + 1;
+    let extra_bits = needed_bits.saturating_sub(precision.position.whole_bits());
+    let widened = |usual: FixedPoint, bits| FixedPoint::new(usual.whole_bits() + extra_bits, bits);
+    precision.position = widened(precision.position, settings.wire.position_bits);
+    precision.velocity = widened(precision.velocity, settings.wire.velocity_bits);
+    precision.angle_bits = settings.wire.angle_bits;
+    WireFormat::new(settings.wire.encoding, precision)
+}
+
+fn bit_part(part: Part) -> BitPart {
+    match part {
+        Part::PacketHeader | Part::Padding => BitPart::PacketHeader,
+        Part::BunchHeader => BitPart::BunchHeaders,
+        Part::Field { class, field } => BitPart::Field {
+            class: class.0,
+            field,
+        },
+        _ => BitPart::Messages,
+    }
+}

@@ -1,0 +1,253 @@
+//! Small pieces that several tabs share.
+
+use egui::text::{LayoutJob, TextWrapping};
+use egui::{
+    Align, Align2, Color32, FontId, Layout, Rect, Response, Role, Sense, Ui, WidgetInfo, vec2,
+};
+use laglab_sim::metrics::rounded;
+use laglab_sim::record::{Fate, Packet};
+
+use crate::theme::{self, BODY, SMALL, Theme};
+use crate::ui::widgets::{badge, heading};
+
+pub(super) const ROW_HEIGHT: f32 = 19.0;
+
+/// A heading and a badge, with `buttons` added from the right.
+pub(super) fn title_bar<R>(
+    ui: &mut Ui,
+    title: &str,
+    tag: Option<(String, Color32)>,
+    buttons: impl FnOnce(&mut Ui) -> R,
+) -> R {
+    let row = ui.horizontal(|ui| {
+        heading(ui, title);
+        if let Some((text, colour)) = tag {
+            badge(ui, text, colour);
+        }
+        ui.spacing_mut().item_spacing.x = 0.0;
+        ui.with_layout(Layout::right_to_left(Align::Center), buttons)
+            .inner
+    });
+    row.inner
+}
+
+/// One line of a table: a name, then cells of fixed width that end at the right edge.
+pub(super) struct Row<'a> {
+    name: &'a str,
+    indent: f32,
+    chip: Option<Color32>,
+    font: FontId,
+    ink: Color32,
+    cells: Vec<(String, f32, Color32)>,
+    bar: Option<(f32, Color32)>,
+    sense: Sense,
+    lit: bool,
+    theme: &'static Theme,
+}
+
+impl<'a> Row<'a> {
+    pub fn new(ui: &Ui, name: &'a str) -> Self {
+        let theme = Theme::of(ui);
+        Self {
+            name,
+            indent: 0.0,
+            chip: None,
+            font: FontId::proportional(BODY - 1.0),
+            ink: theme.text,
+            cells: Vec::new(),
+            bar: None,
+            sense: Sense::hover(),
+            lit: false,
+            theme,
+        }
+    }
+
+    /// The row that names a table's columns.
+    pub fn headings(ui: &mut Ui, name: &str, columns: &[(&str, f32)]) {
+        let mut row = Row::new(ui, name);
+        (row.font, row.ink) = (FontId::proportional(SMALL), row.theme.text_weak);
+        let row = columns
+            .iter()
+            .fold(row, |row, &(name, width)| row.weak_cell(name, width));
+        let rect = row.show(ui).rect;
+        ui.painter()
+            .hline(rect.x_range(), rect.bottom(), (1.0, Theme::of(ui).outline));
+    }
+
+    pub fn indent(self, indent: f32) -> Self {
+        Self { indent, ..self }
+    }
+
+    pub fn chip(self, colour: Color32) -> Self {
+        Self {
+            chip: Some(colour),
+            ..self
+        }
+    }
+
+    pub fn strong(self) -> Self {
+        Self {
+            font: theme::bold(BODY - 1.0),
+            ink: self.theme.text_strong,
+            ..self
+        }
+    }
+
+    /// Tints this share of the row, from the left.
+    pub fn bar(self, share: f32, colour: Color32) -> Self {
+        Self {
+            bar: Some((share, colour)),
+            ..self
+        }
+    }
+
+    pub fn clickable(self, lit: bool) -> Self {
+        Self {
+            sense: Sense::click(),
+            lit,
+            ..self
+        }
+    }
+
+    pub fn cell(self, text: impl Into<String>, width: f32) -> Self {
+        let ink = self.theme.text_strong;
+        self.tinted_cell(text, width, ink)
+    }
+
+    pub fn weak_cell(self, text: impl Into<String>, width: f32) -> Self {
+        let ink = self.theme.text_weak;
+        self.tinted_cell(text, width, ink)
+    }
+
+    pub fn tinted_cell(mut self, text: impl Into<String>, width: f32, ink: Color32) -> Self {
+        self.cells.push((text.into(), width, ink));
+        self
+    }
+
+    pub fn show(self, ui: &mut Ui) -> Response {
+        let size = vec2(ui.available_width(), ROW_HEIGHT);
+        let (rect, response) = ui.allocate_exact_size(size, self.sense);
+        response.widget_info(|| {
+            let cells = self.cells.iter().map(|(text, ..)| text.as_str());
+            let words: Vec<&str> = [self.name].into_iter().chain(cells).collect();
+            match self.sense.senses_click() {
+                true => WidgetInfo::selected(Role::Button, true, self.lit, words.join(", ")),
+                false => WidgetInfo::labeled(Role::Label, true, words.join(", ")),
+            }
+        });
+        if ui.is_rect_visible(rect) {
+            let has_attention =
+                response.has_focus() || (response.hovered() && self.sense.senses_click());
+            if self.lit || has_attention {
+                ui.painter().rect_filled(rect, 3.0, self.theme.hovered);
+            }
+            self.paint(ui, rect);
+        }
+        response
+    }
+
+    fn paint(self, ui: &Ui, rect: Rect) {
+        let painter = ui.painter();
+        if let Some((share, colour)) = self.bar {
+            let bar = rect.with_max_x(rect.left() + rect.width() * share.clamp(0.0, 1.0));
+            painter.rect_filled(
+                bar.shrink2(vec2(0.0, 1.0)),
+                3.0,
+                colour.gamma_multiply(0.22),
+            );
+        }
+        let write = |text: String, within: Rect, align: Align2, ink| {
+            let mut job = LayoutJob::simple_singleline(text, self.font.clone(), ink);
+            job.wrap = TextWrapping::truncate_at_width(within.width());
+            let galley = painter.layout_job(job);
+            painter.galley(
+                align.align_size_within_rect(galley.size(), within).min,
+                galley,
+                ink,
+            );
+        };
+        let mut free = rect.shrink2(vec2(4.0, 0.0));
+        free.min.x += self.indent;
+        if let Some(colour) = self.chip {
+            let chip = Rect::from_center_size(free.left_center() + vec2(4.0, 0.0), vec2(8.0, 8.0));
+            painter.rect_filled(chip, 2.0, colour);
+            free.min.x += 14.0;
+        }
+        for (text, width, ink) in self.cells.into_iter().rev() {
+            write(
+                text,
+                free.with_min_x(free.right() - width),
+                Align2::RIGHT_CENTER,
+                ink,
+            );
+            free.max.x -= width;
+        }
+        write(self.name.into(), free, Align2::LEFT_CENTER, self.ink);
+    }
+}
+
+/// Lays rows out with no space between them.
+pub(super) fn table<R>(ui: &mut Ui, rows: impl FnOnce(&mut Ui) -> R) -> R {
+    let shown = ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        rows(ui)
+    });
+    shown.inner
+}
+
+/// A full-width bar of coloured parts, on a scale where `whole` fills it.
+pub(super) fn stacked_bar(
+    ui: &mut Ui,
+    height: f32,
+    whole: f64,
+    parts: impl IntoIterator<Item = (f64, Color32)>,
+) {
+    let (_, track) = ui.allocate_space(vec2(ui.available_width(), height));
+    ui.painter().rect_filled(track, 3.0, Theme::of(ui).sunken);
+    let mut left = track.left();
+    for (size, colour) in parts.into_iter().filter(|(size, _)| *size > 0.0) {
+        let right = (left + (size / whole) as f32 * track.width()).min(track.right());
+        let part = track
+            .with_min_x(left)
+            .with_max_x((right - 1.0).max(left + 1.0));
+        ui.painter().rect_filled(part, 2.0, colour);
+        left = right;
+    }
+}
+
+/// A length in the unit that suits it.
+pub(super) fn length(metres: f32) -> String {
+    match f64::from(metres) {
+        small if small != 0.0 && small.abs() < 0.01 => format!("{} mm", brief(small * 1e3)),
+        metres => format!("{} m", brief(metres)),
+    }
+}
+
+/// `value` to three significant digits, for narrow columns.
+pub(super) fn brief(value: f64) -> String {
+    let short = format!("{value:.2e}").parse().ok();
+    rounded(short.filter(|_| value.abs() < 1e3).unwrap_or(value))
+}
+
+/// What the link did with a packet, as the end of a sentence.
+pub(super) fn journey(packet: &Packet) -> String {
+    match packet.fate {
+        Fate::Delivered {
+            at,
+            duplicate_at,
+            reordered,
+            ..
+        } => {
+            let mut text = format!("took {}", at - packet.sent_at);
+            if reordered {
+                text += ", overtaking an earlier packet";
+            }
+            if let Some(copy) = duplicate_at {
+                text += &format!(", and a copy took {}", copy - packet.sent_at);
+            }
+            text
+        }
+        Fate::Lost(why) => format!("was lost ({why})"),
+        other => format!("was {other}"),
+    }
+}

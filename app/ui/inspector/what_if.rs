@@ -1,0 +1,121 @@
+//! The figures that a what-if changed, over the stretch that both sessions have.
+
+use egui::{RichText, Ui};
+use laglab_sim::metrics::{ClientReport, FigurePath};
+
+use super::figures::{help, is_distribution, name, progress, with_unit};
+use super::memo::RunningReport;
+use super::parts::{Row, brief, table};
+use crate::theme::{self, BODY, Theme};
+use crate::ui::context::PanelContext;
+use crate::ui::widgets::{clock, empty_state, hint, words};
+
+const ORIGINAL_WIDTH: f32 = 54.0;
+const VARIANT_WIDTH: f32 = 92.0;
+
+#[derive(Default)]
+pub(super) struct WhatIf {
+    original: RunningReport,
+    variant: RunningReport,
+}
+
+impl WhatIf {
+    pub fn show(&mut self, ui: &mut Ui, ctx: &PanelContext) {
+        let Some(variant) = ctx.variant else {
+            let advice = "Drag the timeline back and change a setting. The same moment plays again with the same network luck.";
+            return empty_state(ui, "What if?", advice);
+        };
+        let theme = Theme::of(ui);
+        ui.label(
+            RichText::new(variant.label)
+                .font(theme::bold(BODY))
+                .color(theme.variant),
+        );
+        let rate = ctx.recording.tick_rate();
+        let last = ctx
+            .recording
+            .last_tick()
+            .min(variant.recording.last_tick())
+            .unwrap_or_default();
+        let ticks = rate.tick_from(variant.from).min(last)..=last;
+        let (from, to) = (
+            clock(variant.from),
+            clock(rate.time_of(last).max(variant.from)),
+        );
+        hint(
+            ui,
+            format!(
+                "From {from} to {to}, on the same network. Bots play again; recorded human input does not react to the new outcome."
+            ),
+        );
+        let (before, share) = self.original.get(ui, ctx.recording, ticks.clone());
+        let (after, variant_share) = self.variant.get(ui, variant.recording, ticks);
+        if share.min(variant_share) < 1.0 {
+            return progress(ui, share.min(variant_share));
+        }
+        if before.digest == after.digest {
+            ui.label("Every frame and packet is the same.");
+        } else if let (Some(before), Some(after)) =
+            (before.client(ctx.client), after.client(ctx.client))
+        {
+            table(ui, |ui| changes(ui, before, after));
+        } else {
+            hint(
+                ui,
+                format!("{} is not in both sessions.", words(ctx.client)),
+            );
+        }
+    }
+}
+
+fn changes(ui: &mut Ui, before: &ClientReport, after: &ClientReport) {
+    let theme = Theme::of(ui);
+    let listed = |path: &FigurePath| {
+        !is_distribution(path.figure()) || ["mean", "max"].contains(&path.part())
+    };
+    let values = FigurePath::all()
+        .filter(listed)
+        .map(|path| (path, path.read(before), path.read(after)));
+    let shown = |value: Option<f64>| brief(value.unwrap_or(0.0));
+    let changed: Vec<_> = values
+        .filter(|&(_, was, now)| shown(was) != shown(now))
+        .collect();
+    if changed.is_empty() {
+        ui.label("The frames differ, but no figure of this client does.");
+        return;
+    }
+    Row::headings(
+        ui,
+        "What changed",
+        &[("Original", ORIGINAL_WIDTH), ("What if", VARIANT_WIDTH)],
+    );
+    for (path, was, now) in changed {
+        let figure = path.figure();
+        let (arrow, ink) = match was.zip(now).map(|(was, now)| now > was) {
+            Some(rose) => (
+                if rose { "↑ " } else { "↓ " },
+                if rose == figure.higher_is_better {
+                    theme.good
+                } else {
+                    theme.bad
+                },
+            ),
+            None => ("", theme.text_strong),
+        };
+        let (label, indent) = match path.part() {
+            "" | "mean" => (name(figure), 0.0),
+            "max" => (format!("{}, max", name(figure)), 0.0),
+            cause => (words(cause), 12.0),
+        };
+        Row::new(ui, &label)
+            .indent(indent)
+            .weak_cell(was.map_or("-".into(), brief), ORIGINAL_WIDTH)
+            .tinted_cell(
+                format!("{arrow}{}", with_unit(path, now)),
+                VARIANT_WIDTH,
+                ink,
+            )
+            .show(ui)
+            .on_hover_text(help(figure));
+    }
+}

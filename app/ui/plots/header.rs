@@ -1,0 +1,184 @@
+//! The two rows over a plot: its title and buttons, then its legend.
+
+use std::collections::BTreeSet;
+
+use egui::{
+    Align, Button, Color32, FontId, Label, Layout, Rect, Response, RichText, Role, Sense, Ui, Vec2,
+    WidgetInfo, vec2,
+};
+use egui_plot::LineStyle;
+use laglab_sim::record::BodyField;
+
+use super::Choices;
+use super::chart::{Chart, Look};
+use crate::theme::{self, BODY, SMALL, Theme};
+use crate::ui::context::{PanelAction, PlotKind};
+use crate::ui::icons::Icon;
+use crate::ui::widgets::{icon_button, icon_toggle};
+
+const TITLE_HEIGHT: f32 = 18.0;
+const LEGEND_HEIGHT: f32 = 13.0;
+/// Below this width, the rarer buttons are left to the enlarged plot.
+const ROOMY_PX: f32 = 400.0;
+
+pub(super) fn show(
+    ui: &mut Ui,
+    chart: &Chart,
+    kind: PlotKind,
+    choices: &mut Choices,
+) -> Option<PanelAction> {
+    let spacing = ui.spacing_mut();
+    spacing.item_spacing = vec2(2.0, 2.0);
+    spacing.interact_size = Vec2::splat(TITLE_HEIGHT);
+    spacing.button_padding = vec2(4.0, 0.0);
+    let row = vec2(ui.available_width(), TITLE_HEIGHT);
+    let action = ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
+        let action = buttons(ui, chart, kind, choices);
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| title(ui, chart));
+        action
+    });
+    legend(ui, chart, choices);
+    action.inner
+}
+
+fn title(ui: &mut Ui, chart: &Chart) {
+    let title = RichText::new(chart.title).font(theme::bold(BODY - 1.0));
+    let title = Label::new(title.color(Theme::of(ui).text_strong)).truncate();
+    ui.add(title).on_hover_text(chart.help);
+    ui.add_space(5.0);
+    if ui.available_width() > 40.0 {
+        ui.add(Label::new(RichText::new(&chart.readout).size(BODY - 1.0)).truncate());
+    }
+}
+
+fn buttons(
+    ui: &mut Ui,
+    chart: &Chart,
+    kind: PlotKind,
+    choices: &mut Choices,
+) -> Option<PanelAction> {
+    let is_roomy = ui.available_width() >= ROOMY_PX;
+    let name = chart.title.to_lowercase();
+    if choices.enlarged == Some(kind) {
+        if icon_button(ui, Icon::Close, "Close the enlarged plot").clicked() {
+            choices.enlarged = None;
+        }
+    } else if icon_button(ui, Icon::Enlarge, &format!("Enlarge the {name} plot")).clicked() {
+        choices.enlarged = Some(kind);
+    }
+    let export = format!("Save the {name} plot as a PNG");
+    let exports = is_roomy && icon_button(ui, Icon::Export, &export).clicked();
+    if matches!(kind, PlotKind::History | PlotKind::Correction) {
+        let close_up = !choices.zoomed_out.contains(&kind);
+        if icon_toggle(
+            ui,
+            Icon::Magnifier,
+            &format!("Close-up of the {name} plot"),
+            close_up,
+        )
+        .clicked()
+        {
+            choices.zoomed_out.retain(|other| *other != kind);
+            choices.zoomed_out.extend(close_up.then_some(kind));
+        }
+    }
+    if kind == PlotKind::History {
+        for field in [BodyField::Angle, BodyField::Y, BodyField::X] {
+            let text = RichText::new(field.to_string()).size(SMALL);
+            let button = ui.add(Button::selectable(choices.field == field, text));
+            if button
+                .on_hover_text(format!("Plot the body's {field}"))
+                .clicked()
+            {
+                choices.field = field;
+            }
+        }
+    }
+    exports.then_some(PanelAction::ExportPlot(kind))
+}
+
+/// Entries that do not fit are left out, last first: a second row would cost the plot its height.
+fn legend(ui: &mut Ui, chart: &Chart, choices: &mut Choices) {
+    let row = vec2(ui.available_width(), LEGEND_HEIGHT);
+    ui.allocate_ui_with_layout(row, Layout::left_to_right(Align::Center), |ui| {
+        ui.set_min_size(row);
+        ui.spacing_mut().item_spacing.x = if row.x < ROOMY_PX { 6.0 } else { 12.0 };
+        let mut listed = BTreeSet::new();
+        let mut is_new = |name| listed.insert(name);
+        let traces = chart
+            .traces
+            .iter()
+            .filter(|trace| trace.points.iter().any(|[_, y]| y.is_finite()));
+        for trace in traces.filter(|trace| is_new(trace.name)) {
+            let is_on = !choices.hidden.contains(trace.name);
+            let Some(response) = entry(ui, trace.name, trace.colour, &trace.look, is_on) else {
+                continue;
+            };
+            let can_hide = !matches!(trace.look, Look::Area(_));
+            if can_hide && response.clicked() && !choices.hidden.remove(trace.name) {
+                choices.hidden.insert(trace.name);
+            }
+            let advice = if can_hide {
+                " Click to show or hide."
+            } else {
+                ""
+            };
+            response.on_hover_text(format!("{}{advice}", trace.help));
+        }
+        for band in chart.bands.iter().filter(|band| is_new(band.name)) {
+            entry(
+                ui,
+                band.name,
+                band.colour.gamma_multiply(0.5),
+                &Look::Area(Vec::new()),
+                true,
+            );
+        }
+    });
+}
+
+fn entry(ui: &mut Ui, name: &str, colour: Color32, look: &Look, is_on: bool) -> Option<Response> {
+    let theme = Theme::of(ui);
+    let strength = if is_on { 1.0 } else { 0.45 };
+    let (colour, ink) = (
+        colour.gamma_multiply(strength),
+        theme.text_weak.gamma_multiply(strength),
+    );
+    let galley = ui
+        .painter()
+        .layout_no_wrap(name.into(), FontId::proportional(SMALL - 0.5), ink);
+    let key_width = if matches!(look, Look::Line(..)) {
+        11.0
+    } else {
+        7.0
+    };
+    let size = vec2(key_width + 3.0 + galley.size().x, LEGEND_HEIGHT);
+    if size.x > ui.available_width() {
+        return None;
+    }
+    let (rect, response) = ui.allocate_exact_size(size, Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::CheckBox, true, is_on, name));
+    let (painter, key) = (ui.painter(), rect.with_max_x(rect.left() + key_width));
+    let line = [key.left_center(), key.right_center()];
+    match look {
+        Look::Line(LineStyle::Solid, _) => _ = painter.line_segment(line, (2.0, colour)),
+        Look::Line(LineStyle::Dotted { .. }, _) => {
+            painter.extend(egui::Shape::dotted_line(&line, colour, 4.0, 1.1))
+        }
+        Look::Line(..) => painter.extend(egui::Shape::dashed_line(&line, (2.0, colour), 4.5, 2.0)),
+        Look::Dots(..) | Look::Stalks(_) => _ = painter.circle_filled(key.center(), 2.8, colour),
+        Look::Area(_) => {
+            _ = painter.rect_filled(
+                Rect::from_center_size(key.center(), Vec2::splat(7.0)),
+                1.5,
+                colour,
+            )
+        }
+    }
+    painter.galley(
+        rect.right_center() - galley.size() * vec2(1.0, 0.5),
+        galley,
+        ink,
+    );
+    Some(response)
+}

@@ -1,0 +1,71 @@
+//! The round trip: as measured, as estimated, and as the link really made it.
+
+use egui_plot::{LineStyle, MarkerShape};
+
+use super::Source;
+use super::chart::{Chart, Look, Trace};
+use super::page::Track;
+use crate::theme::SERVER_LINE;
+
+pub(super) const ONE_WAY: &str = "one-way ×2";
+
+pub(super) fn chart(source: &Source) -> Chart {
+    let Source {
+        ctx,
+        theme,
+        width_px,
+        ..
+    } = *source;
+    let track = |track| source.original.track(track, ctx.range, width_px);
+    let smoothed = track(Track::SmoothedRtt);
+    let now = smoothed
+        .iter()
+        .rfind(|[x, _]| *x <= ctx.cursor.as_secs_f64());
+    let readout = now.map(|[_, ms]| format!("{ms:.0} ms")).unwrap_or_default();
+    let empty = smoothed
+        .is_empty()
+        .then(|| "No echo has come back in this stretch.".into());
+    let dots = Look::Dots(MarkerShape::Circle, 1.4);
+    let mut traces = vec![
+        Trace::new(
+            "samples",
+            theme.snapshot.gamma_multiply(0.75),
+            dots,
+            track(Track::Rtt),
+        )
+        .help("Each timestamp echo, less the time that the server held it."),
+        Trace::new(
+            "smoothed",
+            theme.client(ctx.client),
+            Look::Line(LineStyle::Solid, 2.0),
+            smoothed,
+        )
+        .help("The client's running estimate."),
+        Trace::new(
+            "link",
+            theme.server,
+            Look::Line(SERVER_LINE, 1.0),
+            track(Track::WireRtt),
+        )
+        .help("What the link really added, both ways. The client cannot see this."),
+    ];
+    let variant = source
+        .variant
+        .track(Track::SmoothedRtt, ctx.range, width_px);
+    traces.extend(Trace::variant(source, None, variant));
+    traces.push(
+        Trace::new(ONE_WAY, theme.correction, Look::Line(LineStyle::Solid, 1.0), track(Track::OneWay))
+            .help("Twice the gap between the server's stamp and the client's clock. A clock offset ruins it."),
+    );
+    Chart {
+        title: "Round trip",
+        help: "The time for a packet to reach the server and an answer to come back.",
+        readout,
+        unit: "ms",
+        range: ctx.range,
+        least_span: 20.0,
+        traces,
+        empty,
+        ..Chart::default()
+    }
+}
