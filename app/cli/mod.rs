@@ -18,10 +18,11 @@ mod tune;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use clap::{Parser, Subcommand};
+use anyhow::{Result, bail};
+use clap::{CommandFactory, Parser, Subcommand};
 use laglab_netcore::time::Tick;
 use laglab_sim::rerun;
+use laglab_sim::settings::nearest;
 
 use self::args::Sets;
 use crate::storage::{self, Opened};
@@ -36,6 +37,9 @@ struct Cli {
     /// A built-in scenario's name, a scenario file or a saved session [default: demo]
     #[arg(value_name = "SCENARIO|SESSION")]
     source: Option<PathBuf>,
+    /// What follows a mistyped command
+    #[arg(hide = true)]
+    surplus: Vec<String>,
     #[command(flatten)]
     sets: Sets,
 }
@@ -104,6 +108,14 @@ impl Cli {
 
     /// What the window starts with, if the arguments say. A session with changes starts afresh.
     fn start(&self) -> Result<Option<Opened>> {
+        if let (Some(word), [_, ..]) = (&self.source, &self.surplus[..]) {
+            let (word, program) = (word.to_string_lossy(), Self::command());
+            let nearest = nearest(&word, program.get_subcommands().map(|it| it.get_name()));
+            bail!(
+                "unknown command `{word}`; did you mean `{}`?",
+                nearest.unwrap_or_default()
+            );
+        }
         let changes = self.sets.changes()?;
         if changes.is_empty() {
             return self.source.as_deref().map(storage::open).transpose();

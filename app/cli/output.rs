@@ -25,9 +25,15 @@ pub(crate) fn json(value: &impl Serialize) -> Result<()> {
 pub(crate) fn table(rows: impl IntoIterator<Item = String>) -> Result<()> {
     let mut columns = TabWriter::new(Vec::new());
     for row in rows {
-        writeln!(columns, "{}", row.trim_end())?;
+        writeln!(columns, "{row}")?;
     }
-    text(String::from_utf8(columns.into_inner()?)?)
+    let aligned = String::from_utf8(columns.into_inner()?)?;
+    text(
+        aligned
+            .lines()
+            .flat_map(|line| [line.trim_end(), "\n"])
+            .collect::<String>(),
+    )
 }
 
 /// A bar that only a terminal shows, and that leaves no trace.

@@ -1,7 +1,7 @@
 //! Writes a session file: all at once, or piece by piece while the session runs.
 
 use std::collections::BTreeSet;
-use std::io::{self, Cursor, Seek, Write};
+use std::io::{self, Cursor, Write};
 use std::ops::RangeBounds;
 
 use laglab_netcore::time::Tick;
@@ -18,8 +18,8 @@ use crate::recording::{Bookmark, Recording};
 use crate::scenario::Scenario;
 
 /// Writes `recording` as a session file. The same recording always gives the same bytes.
-pub fn save(recording: &Recording, output: impl Write + Seek) -> io::Result<()> {
-    let mut zip = Zip(ZipWriter::new(output));
+pub fn save(recording: &Recording, mut output: impl Write) -> io::Result<()> {
+    let mut zip = Zip::new();
     let frame_count = recording.last_tick().map_or(0, |tick| tick.next().0);
     zip.head(recording, recording.scenario(), Some(frame_count))?;
     zip.attachments(recording.scenario(), .., &mut BTreeSet::new())?;
@@ -29,7 +29,7 @@ pub fn save(recording: &Recording, output: impl Write + Seek) -> io::Result<()> 
     for (index, chunk) in sealed.chain(&last).enumerate() {
         zip.chunk(index, chunk)?;
     }
-    zip.0.finish()?.flush()
+    output.write_all(zip.0.finish()?.get_ref())
 }
 
 /// Follows one growing recording, and gives the bytes to append to a file so that
@@ -50,7 +50,7 @@ impl Journal {
         if chunks.is_empty() || (fresh.is_empty() && !bookmarked) {
             return Ok(Vec::new());
         }
-        let mut zip = Zip(ZipWriter::new(Cursor::new(Vec::new())));
+        let mut zip = Zip::new();
         let scenario = recording.scenario();
         if self.chunk_count == 0 {
             zip.head(recording, &scenario.without_actions(), None)?;
@@ -84,9 +84,14 @@ impl Journal {
     }
 }
 
-struct Zip<W: Write + Seek>(ZipWriter<W>);
+/// Built in memory, since a zip's headers are patched after its entries, and an output may not seek.
+struct Zip(ZipWriter<Cursor<Vec<u8>>>);
 
-impl<W: Write + Seek> Zip<W> {
+impl Zip {
+    fn new() -> Self {
+        Self(ZipWriter::new(Cursor::default()))
+    }
+
     fn head(
         &mut self,
         recording: &Recording,

@@ -21,7 +21,8 @@ pub const FORMAT_VERSION: u32 = 1;
 /// The largest scenario file.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
 const MAX_SECONDS: f64 = 86_400.0;
-const MAX_ACTIONS: usize = 1_000_000;
+/// Few enough that a written scenario is always within [`MAX_FILE_BYTES`].
+const MAX_ACTIONS: usize = 500_000;
 /// Each keeps a copy of the settings, so these have a limit of their own.
 const MAX_EDITS: usize = 50_000;
 

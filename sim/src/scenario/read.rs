@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use laglab_netcore::time::Micros;
 
-use super::syntax::Node;
-use super::{Action, FORMAT_VERSION, MAX_ACTIONS, MAX_FILE_BYTES, Scenario, ScenarioError};
+use super::syntax::{NamedNodes, Node};
+use super::{Action, FORMAT_VERSION, MAX_FILE_BYTES, Scenario, ScenarioError};
 use crate::record::{ClientId, Control, Direction};
 use crate::settings::{Change, Key, Kind, Loader, Settings, Value, excerpt, folded, nearest};
 
@@ -37,12 +37,12 @@ impl Scenario {
     pub fn from_ron(bytes: &[u8], load: &mut Loader<'_>) -> Result<Self, ScenarioError> {
         let text = decode(bytes)?;
         let root = Node::root(&text);
-        let mut fields = Fields::of(root)?;
+        let (fields, actions) = root.fields_and_actions()?;
+        let mut fields = Fields::new(root, fields)?;
         if let Some(node) = fields.take("version") {
             check_version(node)?;
         }
-        let [name, seed, seconds, actions] =
-            ["name", "seed", "seconds", "actions"].map(|name| fields.take(name));
+        let [name, seed, seconds] = ["name", "seed", "seconds"].map(|name| fields.take(name));
 
         let mut reader = Reader::new(load);
         let changes = reader.changes(fields.rest)?;
@@ -58,9 +58,7 @@ impl Scenario {
             let resized = scenario.with_seconds(node.parse("a number of seconds")?);
             scenario = resized.map_err(|error| node.error(error))?;
         }
-        if let Some(node) = actions {
-            reader.append_actions(&mut scenario, node)?;
-        }
+        reader.append_actions(&mut scenario, actions)?;
         Ok(scenario)
     }
 
@@ -70,7 +68,9 @@ impl Scenario {
         bytes: &[u8],
         load: &mut Loader<'_>,
     ) -> Result<(), ScenarioError> {
-        Reader::new(load).append_actions(self, Node::root(&decode(bytes)?))
+        let text = decode(bytes)?;
+        let (_, actions) = Node::root(&text).fields_and_actions()?;
+        Reader::new(load).append_actions(self, actions)
     }
 }
 
@@ -78,8 +78,9 @@ fn decode(bytes: &[u8]) -> Result<String, ScenarioError> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(ScenarioError::TooLarge);
     }
-    // The line end closes a comment on the last line.
-    Ok(encoding_rs::UTF_8.decode(bytes).0.trim_end().to_owned() + "\n")
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    // The last line end closes a comment on the last line.
+    Ok(text.trim_end().replace("\r\n", "\n").replace('\r', "\n") + "\n")
 }
 
 fn check_version(node: Node<'_>) -> Result<(), ScenarioError> {
@@ -94,12 +95,11 @@ fn check_version(node: Node<'_>) -> Result<(), ScenarioError> {
 /// The fields of one pair of brackets that have yet to be used.
 struct Fields<'a> {
     node: Node<'a>,
-    rest: Vec<(String, Node<'a>)>,
+    rest: NamedNodes<'a>,
 }
 
 impl<'a> Fields<'a> {
-    fn of(node: Node<'a>) -> Result<Self, ScenarioError> {
-        let rest = node.fields()?;
+    fn new(node: Node<'a>, rest: NamedNodes<'a>) -> Result<Self, ScenarioError> {
         let mut seen = BTreeSet::new();
         for (name, value) in &rest {
             if !seen.insert(folded(name)) {
@@ -218,7 +218,7 @@ impl<'a, 'b> Reader<'a, 'b> {
     }
 
     /// The settings among `fields`, however they are nested.
-    fn changes(&mut self, fields: Vec<(String, Node<'_>)>) -> Result<Vec<Change>, ScenarioError> {
+    fn changes(&mut self, fields: NamedNodes<'_>) -> Result<Vec<Change>, ScenarioError> {
         let mut changes: Vec<Change> = Vec::new();
         let mut pending: Vec<_> = fields.into_iter().rev().collect();
         while let Some((path, node)) = pending.pop() {
@@ -276,15 +276,11 @@ impl<'a, 'b> Reader<'a, 'b> {
     fn append_actions(
         &mut self,
         scenario: &mut Scenario,
-        list: Node<'_>,
+        items: Vec<NamedNodes<'_>>,
     ) -> Result<(), ScenarioError> {
-        let items = list.items()?;
-        if items.len() > MAX_ACTIONS {
-            return Err(ScenarioError::TooManyActions);
-        }
         let newest = scenario.timeline.range(..).next_back();
         let earliest = newest.map_or(Micros::ZERO, |entry| entry.at);
-        let steps = items.into_iter().map(|node| self.step(node, earliest));
+        let steps = items.into_iter().map(|item| self.step(item, earliest));
         let mut steps = steps.collect::<Result<Vec<_>, _>>()?;
         steps.sort_by_key(|step| step.at);
         for Step {
@@ -312,8 +308,13 @@ impl<'a, 'b> Reader<'a, 'b> {
         Ok(())
     }
 
-    fn step<'n>(&mut self, node: Node<'n>, earliest: Micros) -> Result<Step<'n>, ScenarioError> {
-        let mut fields = Fields::of(node)?;
+    fn step<'n>(
+        &mut self,
+        item: NamedNodes<'n>,
+        earliest: Micros,
+    ) -> Result<Step<'n>, ScenarioError> {
+        let (_, node) = item[0];
+        let mut fields = Fields::new(node, item)?;
         let time = fields.need("at")?;
         let expected = "a time in seconds from the start";
         let seconds: f64 = time.parse(expected)?;

@@ -7,12 +7,16 @@ use std::str::FromStr;
 use ron::value::RawValue;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::ScenarioError;
+use super::{MAX_ACTIONS, ScenarioError};
 use crate::settings::excerpt;
 
 /// In the parser's own steps, of which a bracket takes about two.
 const MAX_NESTING: usize = 32;
+/// More than there are keys.
+const MAX_FIELDS: usize = 2000;
 const FIELDS: &str = "fields in brackets, such as `(scene: jump)`";
+
+pub(super) type NamedNodes<'a> = Vec<(String, Node<'a>)>;
 
 /// A value's text within a file.
 #[derive(Clone, Copy)]
@@ -43,22 +47,31 @@ impl<'a> Node<'a> {
     }
 
     /// The names and values of `(a: 1)` or `{"a": 1}`.
-    pub fn fields(self) -> Result<Vec<(String, Self)>, ScenarioError> {
-        let Fields(fields) = self.deserialize()?;
-        // RON reads a bare word as it reads empty brackets.
-        if fields.is_empty() && !self.text.contains([')', '}']) {
-            return Err(self.unexpected(FIELDS));
+    pub fn fields(self) -> Result<NamedNodes<'a>, ScenarioError> {
+        match self.fields_and_actions()? {
+            (fields, actions) if actions.is_empty() => Ok(fields),
+            _ => Err(self.error("`actions` belongs in the outermost brackets")),
         }
-        let nodes = fields.into_iter();
-        Ok(nodes
-            .map(|(Name(name), raw)| (name, self.child(raw)))
-            .collect())
     }
 
-    /// The values of `[1, 2]`.
-    pub fn items(self) -> Result<Vec<Self>, ScenarioError> {
-        let items: Vec<&RawValue> = self.deserialize()?;
-        Ok(items.into_iter().map(|raw| self.child(raw)).collect())
+    /// The fields other than `actions`, and the fields of each action. An hour of input is a long
+    /// list, so it is parsed in the same pass.
+    pub fn fields_and_actions(
+        self,
+    ) -> Result<(NamedNodes<'a>, Vec<NamedNodes<'a>>), ScenarioError> {
+        let Group { fields, actions } = self.deserialize()?;
+        // RON reads a bare word as it reads empty brackets.
+        if !self.text.contains([')', '}']) {
+            return Err(self.unexpected(FIELDS));
+        }
+        let nodes = |fields: RawFields<'a>| -> NamedNodes<'a> {
+            let named = fields.into_iter();
+            named
+                .map(|(Name(name), raw)| (name, self.child(raw)))
+                .collect()
+        };
+        let Actions(actions) = actions.unwrap_or_default();
+        Ok((nodes(fields), actions.into_iter().map(nodes).collect()))
     }
 
     /// A string's contents, or a bare word or number as it stands.
@@ -86,6 +99,7 @@ impl<'a> Node<'a> {
             let ((line, column), inner) = (self.place(), error.span.end);
             let cause = match error.code {
                 ron::Error::ExceededRecursionLimit => "brackets are nested too deeply".to_owned(),
+                ron::Error::Eof if self.text.trim().is_empty() => "the file is empty".to_owned(),
                 ron::Error::Eof => "the file ends too soon".to_owned(),
                 code => code.to_string(),
             };
@@ -120,15 +134,21 @@ impl<'a> Node<'a> {
     }
 }
 
-struct Fields<'a>(Vec<(Name, &'a RawValue)>);
+type RawFields<'a> = Vec<(Name, &'a RawValue)>;
 
-impl<'de> Deserialize<'de> for Fields<'de> {
+#[derive(Default)]
+struct Group<'a> {
+    fields: RawFields<'a>,
+    actions: Option<Actions<'a>>,
+}
+
+impl<'de> Deserialize<'de> for Group<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Fields(Vec::new()))
+        deserializer.deserialize_any(Self::default())
     }
 }
 
-impl<'de> Visitor<'de> for Fields<'de> {
+impl<'de> Visitor<'de> for Group<'de> {
     type Value = Self;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -136,8 +156,18 @@ impl<'de> Visitor<'de> for Fields<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(field) = map.next_entry()? {
-            self.0.push(field);
+        while let Some(name) = map.next_key::<Name>()? {
+            if self.fields.len() == MAX_FIELDS {
+                return Err(de::Error::custom(format!(
+                    "over {MAX_FIELDS} fields in one pair of brackets"
+                )));
+            } else if !name.0.eq_ignore_ascii_case("actions") {
+                self.fields.push((name, map.next_value()?));
+            } else if self.actions.is_some() {
+                return Err(de::Error::custom("`actions` is given twice"));
+            } else {
+                self.actions = Some(map.next_value()?);
+            }
         }
         Ok(self)
     }
@@ -151,6 +181,38 @@ impl<'de> Visitor<'de> for Fields<'de> {
     }
 
     fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+}
+
+/// Each has at least one field.
+#[derive(Default)]
+struct Actions<'a>(Vec<RawFields<'a>>);
+
+impl<'de> Deserialize<'de> for Actions<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Actions<'de> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a list of actions")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(Group { fields, actions }) = items.next_element()? {
+            if fields.is_empty() || actions.is_some() {
+                return Err(de::Error::custom(
+                    "expected an action, such as `(at: 5, do: kick)`",
+                ));
+            } else if self.0.len() == MAX_ACTIONS {
+                return Err(de::Error::custom(ScenarioError::TooManyActions));
+            }
+            self.0.push(fields);
+        }
         Ok(self)
     }
 }

@@ -33,6 +33,7 @@ fn the_same_scenario_can_be_typed_in_many_ways() {
     for text in [
         "\u{feff}Scenario(\r\n Scene: Jump, /* a */ LINK: (Delay_ms: 80 // b\r\n),\r\n) // c",
         "{\"scene\": \"jump\", \"link.delay_ms\": \"80\", \"client\": {\"mode\": FastForward}}",
+        "// a\r(scene: jump, // b\rlink: (delay_ms: 80))",
         "#![enable(implicit_some)]\n(scene: /* a */ \"JUMP\", wire: ( ), link: (delay_ms: 8e1), actions: [])",
     ] {
         assert_eq!(read(text), read(clean), "{text}");
@@ -64,19 +65,21 @@ fn mistakes_are_placed_by_line_and_column() {
         ),
         (
             "(actions: [\n(at: 1, do: freeze)])",
-            "line 2, column 1",
+            "line 2, column 6",
             "`ms`",
         ),
         (
             "(actions: [(at: 1, set: (scene: pile))])",
-            "line 1, column 12",
+            "line 1, column 17",
             "restart",
         ),
         (
             "(actions: [(at: 1, do: join, client: 17)])",
-            "line 1, column 12",
+            "line 1, column 17",
             "1 to 16",
         ),
+        (" ", "line", "empty"),
+        ("(actions: [\n\n()])", "line 3", "expected an action"),
         ("hello", "line 1, column 1", "brackets"),
         (&"(a: ".repeat(10_000), "line 1", "nested too deeply"),
     ] {

@@ -29,9 +29,9 @@ impl Scenario {
         )
     }
 
-    /// The actions in `ticks`, as a list.
+    /// The actions in `ticks`, with no settings.
     pub(crate) fn actions_to_ron(&self, ticks: impl RangeBounds<Tick>) -> String {
-        format!("[\n{}]\n", self.action_lines(ticks))
+        format!("(actions: [\n{}])\n", self.action_lines(ticks))
     }
 
     fn action_lines(&self, ticks: impl RangeBounds<Tick>) -> String {

@@ -295,8 +295,10 @@ impl Default for Settings {
 /// Equal when every key has the same value in force, whether set or left to its default.
 impl PartialEq for Settings {
     fn eq(&self, other: &Self) -> bool {
-        let mut keys = self.values.keys().chain(other.values.keys());
-        keys.all(|&key| self.lookup(key) == other.lookup(key))
+        let keys = self.values.keys().chain(other.values.keys());
+        let mut narrowest =
+            keys.flat_map(|key| Direction::BOTH.map(|way| key.for_direction(Some(way))));
+        narrowest.all(|key| self.lookup(key) == other.lookup(key))
     }
 }
 

@@ -9,5 +9,6 @@ mod determinism;
 mod lockstep;
 mod modes;
 mod run;
+mod saved;
 mod tuning;
 mod wire;

@@ -1,0 +1,112 @@
+//! Files that earlier releases wrote still open whole, dissect, and give the same figures.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use laglab_sim::choices::Scene;
+use laglab_sim::file::{self, Opened};
+use laglab_sim::record::PacketId;
+use laglab_sim::recording::Recording;
+use laglab_sim::scenario::Scenario;
+use serde_json::Value;
+use strum::VariantArray;
+
+use crate::lab::{Lab, project_file};
+
+fn sessions_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    paths
+        .filter(|path| path.extension() == Some(file::EXTENSION.as_ref()))
+        .collect()
+}
+
+fn frozen_sessions() -> Vec<PathBuf> {
+    let folder = |version| project_file(&format!("saved_sessions/compat/v{version}"));
+    (1..=file::FORMAT_VERSION)
+        .flat_map(|version| sessions_in(&folder(version)))
+        .collect()
+}
+
+fn open_whole(path: &Path) -> Recording {
+    let Opened {
+        recording, damage, ..
+    } = file::open(File::open(path).unwrap()).unwrap();
+    assert_eq!(damage, None, "{path:?}");
+    assert_eq!(recording.scan().find_map(Result::err), None, "{path:?}");
+    recording
+}
+
+/// Later releases may add figures, but must keep those that were there.
+fn assert_keeps(now: &Value, then: &Value, place: &str) {
+    match then {
+        Value::Object(fields) => {
+            for (name, then) in fields {
+                assert_keeps(&now[name], then, &format!("{place}.{name}"));
+            }
+        }
+        Value::Array(items) => {
+            for (index, then) in items.iter().enumerate() {
+                assert_keeps(&now[index], then, &format!("{place}[{index}]"));
+            }
+        }
+        _ => assert_eq!(now, then, "{place}"),
+    }
+}
+
+#[test]
+fn a_frozen_session_of_each_scene_gives_its_frozen_figures() {
+    let (lab, mut scenes) = (Lab::new(), Vec::new());
+    for path in frozen_sessions() {
+        scenes.push(open_whole(&path).scenario().settings().scene);
+        lab.write("old.laglab", fs::read(&path).unwrap());
+        let then = serde_json::from_slice(&fs::read(path.with_extension("json")).unwrap()).unwrap();
+        assert_keeps(
+            &lab.json("replay old.laglab"),
+            &then,
+            &path.to_string_lossy(),
+        );
+    }
+    assert!(Scene::VARIANTS.iter().all(|scene| scenes.contains(scene)));
+}
+
+#[test]
+fn a_frozen_scenario_file_reads_as_it_did() {
+    for path in frozen_sessions() {
+        let mut load =
+            |name: &str| fs::read(path.with_file_name(name)).map_err(|it| it.to_string());
+        let read = Scenario::from_ron(&fs::read(path.with_extension("ron")).unwrap(), &mut load);
+        assert_eq!(&read.unwrap(), open_whole(&path).scenario(), "{path:?}");
+    }
+}
+
+#[test]
+fn every_frozen_packet_dissects_to_its_last_bit() {
+    for path in frozen_sessions() {
+        let recording = open_whole(&path);
+        assert!(recording.packet_count() > 50, "{path:?}");
+        for id in (0..recording.packet_count()).map(PacketId) {
+            let dissection = recording.dissect(id).unwrap();
+            let bits: usize = dissection.leaves().iter().map(|leaf| leaf.len).sum();
+            let bytes = recording.packet(id).unwrap().1.bytes.len();
+            assert_eq!(
+                (dissection.error, bits),
+                (None, 8 * bytes),
+                "{path:?}, {id}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_examples_open_whole() {
+    let examples = sessions_in(&project_file("saved_sessions/examples"));
+    assert!(examples.len() >= 3);
+    for path in examples {
+        assert!(
+            open_whole(&path).duration().as_secs_f64() >= 5.0,
+            "{path:?}"
+        );
+    }
+}
