@@ -3,9 +3,11 @@
 mod raster;
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use egui::epaint::{ImageData, ImageDelta, Primitive};
 use egui::{Context, FullOutput, Pos2, RawInput, Rect, TextureId, Ui, vec2};
+use image::codecs::png::PngEncoder;
 use image::{Rgba, RgbaImage};
 
 /// egui sizes panels and popups from the frame before, so a layout needs a few to come to rest.
@@ -33,12 +35,28 @@ impl Offscreen {
         }
     }
 
+    /// As large as `window`, in its theme, with its panels as the user has sized and folded them.
+    pub fn like(window: &Context) -> Self {
+        let scale = window.pixels_per_point();
+        let size = (window.content_rect().size() * scale).round();
+        let copy = Self::new([size.x as u32, size.y as u32], window.theme());
+        let remembered = window.data(Clone::clone);
+        copy.ctx.data_mut(|data| *data = remembered);
+        copy.with_pixels_per_point(scale)
+    }
+
     /// Draws as a screen of this density would.
     pub fn with_pixels_per_point(self, pixels_per_point: f32) -> Self {
         Self {
             pixels_per_point,
             ..self
         }
+    }
+
+    /// Leaves clear whatever is not painted.
+    pub fn transparent(self) -> Self {
+        self.ctx.all_styles_mut(|style| style.visuals.panel_fill = egui::Color32::TRANSPARENT);
+        self
     }
 
     /// Runs `contents` until its layout rests, and paints the last frame.
@@ -79,6 +97,12 @@ impl Offscreen {
         output.textures_delta.clear();
         output
     }
+}
+
+pub(crate) fn save_png(path: &Path, picture: &RgbaImage) -> anyhow::Result<()> {
+    crate::storage::write_atomically(path, |file| {
+        Ok(picture.write_with_encoder(PngEncoder::new(file))?)
+    })
 }
 
 fn apply(texture: &mut RgbaImage, delta: &ImageDelta) {

@@ -27,6 +27,13 @@ pub(crate) struct PanelContext<'a> {
     pub tab: InspectorTab,
 }
 
+impl PanelContext<'_> {
+    /// The selected correction.
+    pub fn correction(&self) -> Option<Correction> {
+        self.selection?.find_correction(self.recording)
+    }
+}
+
 /// The same session with something changed.
 #[derive(Clone, Copy)]
 pub(crate) struct Variant<'a> {
@@ -82,6 +89,15 @@ impl Selection {
             step: CorrectionStep::Smooth,
         }
     }
+
+    pub fn find_correction(self, recording: &Recording) -> Option<Correction> {
+        let Self::Correction { client, at, tick, .. } = self else {
+            return None;
+        };
+        let frame = recording.frame(recording.tick_rate().tick_from(at))?;
+        let mut corrections = frame.client(client)?.corrections.iter();
+        corrections.find(|found| (found.at, found.tick) == (at, tick)).cloned()
+    }
 }
 
 /// How far through a correction the user has stepped.
@@ -120,6 +136,17 @@ pub(crate) enum PlotKind {
     SnapshotBits,
     History,
     Correction,
+}
+
+impl PlotKind {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Rtt => "Round trip",
+            Self::SnapshotBits => "Snapshot size",
+            Self::History => "Interpolation history",
+            Self::Correction => "Correction",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

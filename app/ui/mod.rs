@@ -1,4 +1,34 @@
 //! The window. Panels read the recording at the cursor and return what the user asked for.
 
+mod context;
+mod dialogs;
+mod document;
+mod errands;
 mod icons;
+mod inspector;
+mod intent;
+mod launch;
+mod layout;
+mod logo;
+mod messages;
+mod obey;
+mod playhead;
+mod plots;
+mod preferences;
+mod settings;
+mod shortcuts;
+mod sitting;
+mod timeline;
+mod top_bar;
+mod viewport;
+mod what_if;
 mod widgets;
+mod window;
+mod wire;
+
+pub(crate) use context::InspectorTab;
+pub(crate) use preferences::Preferences;
+pub(crate) use sitting::Sitting;
+pub(crate) use intent::Next;
+pub(crate) use launch::{launch, open};
+pub use window::Window;

@@ -111,7 +111,7 @@ pub(crate) fn icon_toggle(ui: &mut Ui, icon: Icon, name: &str, on: bool) -> Resp
     let colour = match (on, response.hovered()) {
         (true, _) => theme.accent,
         (false, true) => theme.text_strong,
-        (false, false) => theme.text,
+        (false, false) => ui.visuals().text_color(),
     };
     icon.paint(ui.painter(), rect.shrink(side * 0.17), colour);
     response.on_hover_text(name)
@@ -208,6 +208,11 @@ fn paint_attention(ui: &Ui, response: &Response) {
     }
 }
 
+/// How much the wheel or a pinch has magnified in this frame; 1 for not at all.
+pub(crate) fn wheel_zoom(ctx: &egui::Context) -> f32 {
+    ctx.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y / 200.0).exp())
+}
+
 /// An instant as minutes, seconds and milliseconds: `00:12.350`.
 pub(crate) fn clock(time: Micros) -> String {
     let millis = (time.0.max(0) + 500) / 1000;
@@ -217,7 +222,12 @@ pub(crate) fn clock(time: Micros) -> String {
 
 /// A setting's value or a key as it reads in a sentence: `fast_forward` gives `Fast forward`.
 pub(crate) fn words(name: impl ToString) -> String {
-    let mut text = name.to_string().replace('_', " ");
+    sentence(name.to_string().replace('_', " "))
+}
+
+/// `text` with a capital first letter.
+pub(crate) fn sentence(text: impl ToString) -> String {
+    let mut text = text.to_string();
     if let Some(first) = text.get_mut(..1) {
         first.make_ascii_uppercase();
     }

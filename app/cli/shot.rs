@@ -1,0 +1,143 @@
+//! `laglab shot`: a picture of the real window, made with no display.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, ensure};
+use clap::ValueEnum;
+use laglab_netcore::time::Micros;
+use laglab_sim::recording::MarkKind;
+use laglab_sim::settings::{Change, parse_change};
+
+use super::Outcome;
+use super::args::Sets;
+use crate::render;
+use crate::storage::{self, Opened};
+use crate::ui::{InspectorTab, Next, Preferences, Sitting};
+
+const SIDES_PX: std::ops::RangeInclusive<u32> = 480..=7680;
+const LATEST_S: f64 = 24.0 * 3600.0;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A built-in scenario's name, a scenario file or a saved session
+    #[arg(value_name = "SCENARIO|SESSION")]
+    source: PathBuf,
+    /// The moment to show
+    #[arg(long, value_name = "SECONDS", value_parser = parse_time)]
+    at: Micros,
+    /// Where to write the picture
+    #[arg(long, value_name = "FILE.png")]
+    out: PathBuf,
+    #[command(flatten)]
+    sets: Sets,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1440x900", value_parser = parse_size)]
+    size: [u32; 2],
+    /// The window's theme
+    #[arg(long, value_enum, default_value_t = Shade::Dark)]
+    theme: Shade,
+    /// Use presentation mode's large type
+    #[arg(long)]
+    present: bool,
+    /// The inspector's tab
+    #[arg(long, value_enum)]
+    tab: Option<InspectorTab>,
+    /// Go back from --at to the last event of this kind, and select it
+    #[arg(long, value_enum, conflicts_with = "frames")]
+    select: Option<Event>,
+    /// Show a variant with this change beside the original, as --set does for a session
+    #[arg(long, value_name = "KEY=VALUE")]
+    what_if: Vec<String>,
+    /// Where the variant parts from the original
+    #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = parse_time)]
+    from: Micros,
+    /// Write this many pictures from --at on, numbered FILE-0001.png and so on
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=9999))]
+    frames: Option<u16>,
+    /// Pictures to a second of the session
+    #[arg(long, value_name = "N", default_value_t = 20, requires = "frames")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=240))]
+    fps: u16,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Shade {
+    Dark,
+    Light,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Event {
+    Correction,
+    Loss,
+    Stall,
+}
+
+pub(crate) fn run(args: Args) -> Result<Outcome> {
+    let (first, variant) = args.subject()?;
+    let mut preferences = Preferences::default();
+    (preferences.light, preferences.presenting) = (args.theme == Shade::Light, args.present);
+    let mut sitting = Sitting::new(first, preferences, args.size)?;
+    let count = args.frames.unwrap_or(1);
+    let time_of = |index: u16| args.at + Micros::from_secs(index.into()) / args.fps.into();
+    if !variant.is_empty() {
+        sitting.go_to(time_of(count - 1))?;
+        ensure!(args.from < time_of(count - 1), "--from must come before --at");
+        sitting.go_to(args.from)?;
+        sitting.branch(variant)?;
+    }
+    let progress = super::output::progress(count.into());
+    for index in 0..count {
+        sitting.go_to(time_of(index))?;
+        if let Some(event) = args.select {
+            sitting.select_last(match event {
+                Event::Correction => MarkKind::Correction,
+                Event::Loss => MarkKind::Loss,
+                Event::Stall => MarkKind::Stall,
+            })?;
+        }
+        let path = args.frames.map_or(args.out.clone(), |_| numbered(&args.out, index + 1));
+        render::save_png(&path, &sitting.picture(args.tab))?;
+        progress.inc(1);
+    }
+    progress.finish_and_clear();
+    Ok(Outcome::Done)
+}
+
+impl Args {
+    /// What to show, and the changes that make its variant.
+    fn subject(&self) -> Result<(Next, Vec<Change>)> {
+        let parse = |text: &String| parse_change(text, &mut storage::read_attachment);
+        let mut variant = self.what_if.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
+        let sets = self.sets.changes()?;
+        let opened = match storage::open(&self.source)? {
+            Opened::Scenario(scenario) => Opened::Scenario(scenario.with_changes(&sets)?),
+            session => {
+                variant.extend(sets);
+                session
+            }
+        };
+        let (first, damage) = Next::from_opened(&self.source, opened);
+        damage.inspect(|damage| eprintln!("warning: {damage}"));
+        Ok((first, variant))
+    }
+}
+
+fn numbered(path: &Path, number: u16) -> PathBuf {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    path.with_file_name(format!("{stem}-{number:04}.png"))
+}
+
+fn parse_time(text: &str) -> Result<Micros> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=LATEST_S).contains(seconds));
+    let seconds = seconds.with_context(|| format!("give seconds from 0 to {LATEST_S}"))?;
+    Ok(Micros::from_secs_f64(seconds))
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2]> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| SIDES_PX.contains(side));
+    let sides = text.split_once(['x', 'X', '×']);
+    let size = sides.and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    let (least, most) = SIDES_PX.into_inner();
+    size.with_context(|| format!("give a width and a height from {least} to {most}, such as 1280x720"))
+}

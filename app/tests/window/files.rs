@@ -1,0 +1,123 @@
+//! Saving, opening and exporting, and that nothing is lost on the way.
+
+use std::fs;
+
+use egui::{Key, ViewportCommand, ViewportEvent, ViewportId};
+use laglab_sim::choices::Scene;
+
+use crate::user::User;
+
+fn scene(user: &User) -> Scene {
+    user.recording().scenario().settings().scene
+}
+
+fn annotated() -> User {
+    let mut user = User::new(&["scene=jump"]);
+    user.press(Key::B);
+    user.enter("the dip");
+    user
+}
+
+#[test]
+fn a_saved_session_reopens_with_its_frames_and_bookmarks_and_is_verified() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut first = annotated();
+    first.save("Session…", &folder.path().join("run"));
+
+    let mut second = User::new(&[]);
+    second.open(&folder.path().join("run.laglab"));
+    assert!(second.recording().frames(..).eq(first.recording().frames(..)));
+    assert_eq!(second.recording().bookmarks()[0].name, "the dip");
+    assert!(second.sees("Reproduced"));
+    second.click("Open");
+    assert!(second.sees("run.laglab"));
+}
+
+#[test]
+fn a_bad_file_gives_a_message_and_the_session_stays() {
+    let folder = tempfile::tempdir().unwrap();
+    let broken = folder.path().join("broken.ron");
+    fs::write(&broken, "(\n  scene: ]").unwrap();
+    let mut user = User::new(&["scene=jump"]);
+    for (path, message) in [(broken, "line 2"), (folder.path().join("gone.laglab"), "gone.laglab")] {
+        let end = user.end();
+        user.open(&path);
+        assert!(user.sees(message), "{message}");
+        assert!(scene(&user) == Scene::Jump && user.end() > end);
+    }
+}
+
+#[test]
+fn replacing_an_annotated_session_asks_until_it_has_been_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut user = annotated();
+    user.choose("Scene", "Turn");
+    user.click("Cancel");
+    assert_eq!(scene(&user), Scene::Jump);
+
+    user.choose("Scene", "Turn");
+    user.click("Save first…");
+    user.enter(folder.path().join("no such folder/a").to_str().unwrap());
+    assert!(user.sees("no such folder") && scene(&user) == Scene::Jump);
+
+    user.choose("Scene", "Turn");
+    user.click("Save first…");
+    user.enter(folder.path().join("a").to_str().unwrap());
+    assert!(folder.path().join("a.laglab").is_file() && scene(&user) == Scene::Turn);
+}
+
+#[test]
+fn closing_asks_only_when_something_would_be_lost() {
+    for (mut user, asks) in [(annotated(), true), (User::new(&[]), false)] {
+        let viewport = user.0.input_mut().viewports.entry(ViewportId::ROOT).or_default();
+        viewport.events.push(ViewportEvent::Close);
+        user.0.step();
+        let commands = &user.0.output().viewport_output[&ViewportId::ROOT].commands;
+        assert_eq!(commands.contains(&ViewportCommand::CancelClose), asks);
+        assert_eq!(user.sees("Save this session first?"), asks);
+    }
+}
+
+#[test]
+fn enter_alone_does_not_overwrite_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("figures.csv");
+    fs::write(&path, "mine").unwrap();
+    let mut user = User::new(&["scene=jump"]);
+    user.save("Figures as CSV…", &path);
+    assert_eq!(fs::read_to_string(&path).unwrap(), "mine");
+    user.click("Replace file");
+    assert!(fs::read_to_string(&path).unwrap().lines().count() > 60);
+}
+
+#[test]
+fn the_exported_window_has_a_dark_client_and_a_light_server() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("window.png");
+    let mut user = User::new(&[]);
+    user.save("Window as PNG…", &path);
+    let picture = image::open(path).unwrap().to_luma8();
+    assert_eq!(picture.dimensions(), (1440, 1000));
+    let brightness = |name| {
+        let view = user.find(egui::Role::Canvas, name).rect();
+        let row = view.lerp_inside(egui::vec2(0.0, 0.7)).y as u32;
+        let columns = view.left() as u32..view.right() as u32;
+        columns.map(|x| f32::from(picture[(x, row)].0[0])).sum::<f32>() / view.width()
+    };
+    assert!(brightness("Client 1 view") < 60.0 && brightness("Server view") > 200.0);
+}
+
+#[test]
+fn a_session_cut_short_is_offered_back() {
+    let [running, left] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let mut first = User::spooling(&["scene=turn"], Some(running.path().to_owned()));
+    first.wait(5.0);
+    // A copy of the spool is what a killed process leaves: the bytes, and no lock on them.
+    for entry in fs::read_dir(running.path()).unwrap().map(Result::unwrap) {
+        fs::copy(entry.path(), left.path().join(entry.file_name())).unwrap();
+    }
+    let mut second = User::spooling(&[], Some(left.path().to_owned()));
+    second.click("Recover");
+    assert_eq!(scene(&second), Scene::Turn);
+    assert!(first.end() - second.end() <= 180);
+}

@@ -1,0 +1,99 @@
+//! Pausing, stepping, scrubbing and branching.
+
+use egui::Key;
+use laglab_sim::Recording;
+use laglab_sim::record::Frame;
+use laglab_sim::recording::MarkKind;
+use laglab_sim::settings::Value;
+
+use crate::user::User;
+
+fn frames(recording: &Recording) -> Vec<std::sync::Arc<Frame>> {
+    recording.frames(..).collect()
+}
+
+/// Paused after about four seconds, which were played at speed.
+fn paused(sets: &[&str]) -> User {
+    let mut user = User::new(sets);
+    user.click("1×");
+    user.click("8×");
+    user.click("Pause");
+    user
+}
+
+#[test]
+fn a_paused_window_stops_the_session_and_stops_repainting() {
+    let mut user = User::new(&["scene=jump"]);
+    let before = user.end();
+    user.wait(1.0);
+    assert!((user.end() - before).abs_diff(60) <= 1);
+    user.press(Key::Space);
+    let end = user.end();
+    user.wait(1.0);
+    assert_eq!(user.0.run(), 1, "one frame, and no request for another");
+    assert_eq!(user.end(), end);
+}
+
+#[test]
+fn stepping_back_reads_the_recording_and_stepping_past_its_end_runs_the_session() {
+    let mut user = paused(&["scene=jump"]);
+    let end = user.end();
+    user.click("One tick back");
+    assert_eq!((user.cursor(), user.end()), (end - 1, end));
+    user.press(Key::Period);
+    user.click("One tick on");
+    assert_eq!((user.cursor(), user.end()), (end + 1, end + 1));
+}
+
+#[test]
+fn scrubbing_moves_the_cursor_and_playing_on_returns_to_the_live_session() {
+    let mut user = paused(&["scene=jump"]);
+    let end = user.end();
+    // The timeline is 30 s long, so a twentieth of it is tick 90.
+    user.drag("Timeline", 0.1, 0.05);
+    assert_eq!((user.cursor(), user.end()), (90, end));
+    user.click("Play");
+    user.wait(0.5);
+    assert!(user.end() > end && user.cursor() == user.end());
+}
+
+#[test]
+fn jumping_visits_each_loss_in_turn() {
+    let mut user = paused(&["scene=jump", "link.loss_pct=5"]);
+    let marks = user.recording().marks(..).filter(|mark| mark.kind == MarkKind::Loss);
+    let mut losses: Vec<_> = marks.map(|mark| mark.tick.0).filter(|&tick| tick > 0).collect();
+    losses.dedup();
+    user.press(Key::Home);
+    for &loss in &losses[..3] {
+        user.click("Next loss");
+        assert_eq!(user.cursor(), loss);
+    }
+    user.click("Previous loss");
+    assert_eq!(user.cursor(), losses[1]);
+}
+
+#[test]
+fn a_change_in_the_past_branches_there_and_leaves_the_original_alone() {
+    let mut user = paused(&["scene=jump"]);
+    let original = frames(user.recording());
+    user.drag("Timeline", 0.1, 0.05);
+    user.drag("Delay slider", 0.1, 1.0);
+    let variant = frames(user.window().variant().unwrap());
+    assert_eq!(frames(user.recording()), original);
+    assert_eq!(variant.len(), original.len());
+    assert!(variant[..90] == original[..90] && variant[90] != original[90]);
+    assert!(user.sees("recorded human input does not") && user.sees("What if view"));
+
+    user.click("Keep");
+    assert!(user.window().variant().is_none() && user.end() as usize > original.len());
+    assert_eq!(user.setting("link.delay_ms"), Value::Number(1000.0));
+}
+
+#[test]
+fn a_discarded_branch_leaves_no_trace() {
+    let mut user = paused(&["scene=jump"]);
+    user.drag("Timeline", 0.1, 0.05);
+    user.choose("Mode", "Raw");
+    user.click("Discard");
+    assert!(user.window().variant().is_none() && user.actions().is_empty());
+}

@@ -1,0 +1,124 @@
+//! A user at the window. The harness fails on a glyph that no font has, and on an unnamed control.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Key, Modifiers, Pos2, Role, vec2};
+use egui_kittest::kittest::Queryable;
+use egui_kittest::{Harness, Node};
+use laglab::Window;
+use laglab_sim::settings::Value;
+use laglab_sim::{Action, Recording, Scenario};
+
+/// Virtual seconds to a frame of the window.
+const FRAME_S: f32 = 0.1;
+
+pub struct User(pub Harness<'static, Window>);
+
+impl User {
+    pub fn new(sets: &[&str]) -> Self {
+        Self::spooling(sets, None)
+    }
+
+    pub fn spooling(sets: &[&str], folder: Option<PathBuf>) -> Self {
+        let window = Window::on_virtual_time(Scenario::from_sets(sets).unwrap(), folder).unwrap();
+        let harness = Harness::builder()
+            .with_size(vec2(1440.0, 1000.0))
+            .with_step_dt(FRAME_S)
+            .with_context_setup(Window::prepare)
+            .build_ui_state(|ui, window: &mut Window| window.show(ui), window);
+        Self(harness)
+    }
+
+    pub fn window(&self) -> &Window {
+        self.0.state()
+    }
+
+    pub fn recording(&self) -> &Recording {
+        self.window().recording()
+    }
+
+    pub fn cursor(&self) -> u32 {
+        self.window().cursor().0
+    }
+
+    pub fn end(&self) -> u32 {
+        self.recording().last_tick().unwrap().0
+    }
+
+    /// A setting's value at the end of the session.
+    pub fn setting(&self, key: &str) -> Value {
+        let tick = self.recording().last_tick().unwrap();
+        self.recording().scenario().settings_at(tick).get(key.parse().unwrap())
+    }
+
+    pub fn actions(&self) -> Vec<Action> {
+        let logged = self.recording().scenario().actions(..);
+        logged.map(|(_, action)| action.clone()).collect()
+    }
+
+    pub fn wait(&mut self, seconds: f32) {
+        self.0.run_steps((seconds / FRAME_S).round() as usize);
+        self.0.check_accessibility();
+    }
+
+    /// Long enough for an action, the job that it starts and the layout that follows.
+    pub fn settle(&mut self) {
+        self.wait(0.4);
+    }
+
+    pub fn sees(&self, text: &str) -> bool {
+        self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
+    pub fn find<'a>(&'a self, role: Role, name: &'a str) -> Node<'a> {
+        self.0.get_by_role_and_label(role, name)
+    }
+
+    pub fn click(&mut self, name: &str) {
+        // A menu or a dialog comes after whatever it covers.
+        self.0.get_all_by_label(name).last().unwrap().click();
+        self.settle();
+    }
+
+    pub fn choose(&mut self, setting: &str, choice: &str) {
+        self.find(Role::ComboBox, setting).click();
+        self.settle();
+        self.click(choice);
+    }
+
+    pub fn press(&mut self, key: Key) {
+        self.0.key_press(key);
+        self.settle();
+    }
+
+    /// Replaces the text of the dialog's first field, and presses Enter.
+    pub fn enter(&mut self, text: &str) {
+        self.0.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.0.event(egui::Event::Text(text.to_owned()));
+        self.press(Key::Enter);
+    }
+
+    pub fn save(&mut self, entry: &str, path: &Path) {
+        self.click("Save");
+        self.click(entry);
+        self.enter(path.to_str().unwrap());
+    }
+
+    pub fn open(&mut self, path: &Path) {
+        self.click("Open");
+        self.click("Type a path…");
+        self.enter(path.to_str().unwrap());
+    }
+
+    /// Drags across a control, between two shares of its width.
+    pub fn drag(&mut self, name: &str, from: f32, to: f32) {
+        let rect = self.0.get_by_label(name).rect();
+        let at = |share: f32| Pos2::new(egui::lerp(rect.x_range(), share), rect.center().y);
+        self.0.hover_at(at(from));
+        self.0.drag_at(at(from));
+        self.0.hover_at(at(from.midpoint(to)));
+        self.0.hover_at(at(to));
+        self.0.drop_at(at(to));
+        self.settle();
+    }
+}

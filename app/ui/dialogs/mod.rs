@@ -1,0 +1,116 @@
+//! The questions that the window asks. The session runs on behind them.
+
+mod path;
+
+use egui::{Align, Context, Id, Key, Layout, Modal, TextEdit, Ui};
+use laglab_sim::recording::Bookmark;
+
+use super::intent::{Intent, Next};
+use super::{shortcuts, widgets};
+use crate::theme::GAP;
+pub(crate) use path::PathForm;
+
+const LONGEST_NAME: usize = 60;
+const LONGEST_NOTE: usize = 2000;
+
+pub(crate) enum Dialog {
+    Path(PathForm),
+    /// `next` would lose a person's work. `save` asks where to put it first.
+    Unsaved { next: Next, save: Box<Dialog> },
+    Bookmark { bookmark: Bookmark, exists: bool },
+    Help,
+}
+
+/// How a dialog's frame ended.
+enum Answer {
+    Waiting,
+    Cancelled,
+    Given(Intent),
+    /// Go on to the dialog that this one holds.
+    Next,
+}
+
+impl Dialog {
+    /// Returns the dialog that is open afterwards.
+    pub(super) fn show(mut self, ctx: &Context, intents: &mut Vec<Intent>) -> Option<Self> {
+        let (title, width) = match &self {
+            Self::Path(form) => (form.errand.title(), 520.0),
+            Self::Unsaved { .. } => ("Save this session first?", 400.0),
+            Self::Bookmark { .. } => ("Bookmark", 380.0),
+            Self::Help => ("Shortcuts", 640.0),
+        };
+        let frame = egui::Frame::window(&ctx.global_style());
+        let modal = Modal::new(Id::new(title)).frame(frame).show(ctx, |ui| {
+            ui.set_width(width);
+            ui.spacing_mut().item_spacing.y = 6.0;
+            widgets::heading(ui, title);
+            match &mut self {
+                Self::Path(form) => form.show(ui),
+                Self::Unsaved { next, .. } => unsaved(ui, next),
+                Self::Bookmark { bookmark, exists } => edit_bookmark(ui, bookmark, *exists),
+                Self::Help => {
+                    shortcuts::help_sheet(ui);
+                    buttons(ui, "Close", |_| None)
+                }
+            }
+        });
+        let dismissed = modal.should_close();
+        match (modal.inner, self) {
+            (Answer::Waiting, open) if !dismissed => return Some(open),
+            (Answer::Given(intent), _) => intents.push(intent),
+            (Answer::Next, Self::Unsaved { save, .. }) => intents.push(Intent::Show(save)),
+            _ => {}
+        }
+        ctx.request_repaint();
+        None
+    }
+}
+
+/// A dialog's last row, from the right: its own buttons, then the one that dismisses it.
+fn buttons(ui: &mut Ui, dismiss: &str, own: impl FnOnce(&mut Ui) -> Option<Answer>) -> Answer {
+    ui.add_space(GAP);
+    let size = egui::vec2(ui.available_width(), 26.0);
+    let row = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        ui.spacing_mut().button_padding = egui::vec2(12.0, 5.0);
+        let answer = own(ui);
+        answer.or(ui.button(dismiss).clicked().then_some(Answer::Cancelled))
+    });
+    row.inner.unwrap_or(Answer::Waiting)
+}
+
+/// A labelled line of text, which has the keyboard unless something else does. Returns whether
+/// Enter was pressed in it.
+fn first_field(ui: &mut Ui, label: &str, field: TextEdit) -> bool {
+    let label = widgets::hint(ui, label);
+    let field = field.desired_width(f32::INFINITY).margin(egui::Margin::symmetric(6, 5));
+    let response = ui.add(field).labelled_by(label.id);
+    let entered = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    if ui.memory(|memory| memory.focused().is_none()) {
+        response.request_focus();
+    }
+    entered
+}
+
+fn unsaved(ui: &mut Ui, next: &Next) -> Answer {
+    ui.label("It holds play or notes that are in no file yet.");
+    buttons(ui, "Cancel", |ui| {
+        let save = widgets::primary_button(ui, "Save first…").clicked();
+        let discard = ui.button("Discard it").clicked();
+        let discarded = discard.then(|| Answer::Given(Intent::ReplaceNow(next.clone())));
+        save.then_some(Answer::Next).or(discarded)
+    })
+}
+
+fn edit_bookmark(ui: &mut Ui, bookmark: &mut Bookmark, exists: bool) -> Answer {
+    let name = TextEdit::singleline(&mut bookmark.name).char_limit(LONGEST_NAME);
+    let entered = first_field(ui, "Name", name);
+    let label = widgets::hint(ui, "Note");
+    let note = TextEdit::multiline(&mut bookmark.note).char_limit(LONGEST_NOTE);
+    ui.add(note.desired_rows(3).desired_width(f32::INFINITY)).labelled_by(label.id);
+    buttons(ui, "Cancel", |ui| {
+        let keep = widgets::primary_button(ui, "Set bookmark").clicked() || entered;
+        let delete = exists && ui.button("Delete").clicked();
+        let kept = keep.then(|| bookmark.clone());
+        (keep || delete).then(|| Answer::Given(Intent::SetBookmark(bookmark.tick, kept)))
+    })
+}

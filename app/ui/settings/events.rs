@@ -1,0 +1,77 @@
+//! Buttons that make something happen on cue.
+
+use egui::{Button, RichText, Ui, vec2};
+use laglab_sim::Action;
+use laglab_sim::record::{ClientStatus, Direction};
+
+use super::Sheet;
+use crate::theme::BODY;
+use crate::ui::context::PanelAction;
+use crate::ui::intent::Intent;
+
+const SPIKE_MS: u32 = 400;
+const FREEZE_MS: u32 = 1000;
+const COLUMNS: usize = 3;
+const SPACING: f32 = 4.0;
+
+pub(super) struct Event {
+    label: &'static str,
+    help: String,
+    action: Action,
+}
+
+/// The events that make sense now. A lesson names them as `kick`, `drop`, `spike`, `freeze`,
+/// `leave` and `desync`.
+pub(super) fn on_offer(sheet: Sheet) -> Vec<Event> {
+    let (client, lockstep) = (sheet.ctx.client, sheet.settings.is_lockstep());
+    let frame = sheet.ctx.recording.frame(sheet.ctx.tick).unwrap_or_default();
+    let status = frame.client(client).map(|client| client.status);
+    let present = status.is_some_and(|status| status != ClientStatus::Disconnected);
+    let mut events = Vec::new();
+    let mut offer = |name, label, help: &str, action| {
+        if sheet.allows(name) {
+            let help = help.to_owned();
+            events.push(Event { label, help, action });
+        }
+    };
+    if frame.server.is_some() {
+        let help = "The server sends a body another way, which no client can foresee (K)";
+        offer("kick", "Kick", help, Action::Kick);
+    }
+    let direction = Direction::Down;
+    let help = format!("Lose the next packet from the server to {client}");
+    offer("drop", "Drop one", &help, Action::DropNext { client, direction });
+    let help = format!("A lag spike of {SPIKE_MS} ms on the link of {client}");
+    offer("spike", "Lag spike", &help, Action::LagSpike { client, ms: SPIKE_MS });
+    if present {
+        let help = format!("Stop {client} for {FREEZE_MS} ms, as a long load would");
+        offer("freeze", "Freeze", &help, Action::Freeze { client, ms: FREEZE_MS });
+    }
+    if lockstep {
+        let help = format!("Nudge the simulation of {client}, so that its checksum no longer matches");
+        offer("desync", "Desync", &help, Action::Desync { client });
+    } else if present {
+        offer("leave", "Leave", &format!("Disconnect {client}"), Action::Leave { client });
+    } else if !sheet.is_networked() {
+        let help = format!("Connect {client} to the game as it is now");
+        offer("leave", "Join", &help, Action::Join { client });
+    }
+    events
+}
+
+pub(super) fn show(ui: &mut Ui, events: Vec<Event>, intents: &mut Vec<Intent>) {
+    ui.spacing_mut().item_spacing = vec2(SPACING, SPACING);
+    ui.spacing_mut().button_padding.x = 2.0;
+    let whole = ui.available_width();
+    for row in events.chunks(COLUMNS) {
+        let width = ((whole + SPACING) / row.len() as f32 - SPACING).floor();
+        ui.horizontal(|ui| {
+            for event in row {
+                let button = Button::new(RichText::new(event.label).size(BODY - 1.0));
+                if ui.add_sized([width, 22.0], button).on_hover_text(&event.help).clicked() {
+                    intents.push(PanelAction::Submit(event.action.clone()).into());
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,180 @@
+//! The control for one setting: its name, its value, a way to reset it and its help.
+
+use std::ops::RangeInclusive;
+
+use egui::{
+    Align, Button, Checkbox, ComboBox, DragValue, Label, Layout, Response, RichText, Slider,
+    SliderClamping, Stroke, TextEdit, Ui, vec2,
+};
+use laglab_sim::Settings;
+use laglab_sim::settings::{Change, Key, Kind, Value};
+
+use crate::theme::{self, BODY, Theme};
+use crate::ui::icons::Icon;
+use crate::ui::widgets;
+
+const HEIGHT: f32 = 21.0;
+const CHOICE_WIDTH: f32 = 112.0;
+/// A slider over a wider range than this is logarithmic, from this least step above zero.
+const WIDEST_LINEAR: f64 = 2500.0;
+const LEAST_LOGARITHMIC: f64 = 10.0;
+/// A count with no unit and no more values than this has no slider.
+const FEW: f64 = 16.0;
+
+/// Returns the change that the user made in this frame.
+pub(crate) fn row(ui: &mut Ui, settings: &Settings, key: Key) -> Option<Change> {
+    let current = settings.get(key);
+    let shown = ui.push_id(key, |ui| match (key.declaration().kind, &current) {
+        (Kind::Number { min, max, whole }, &Value::Number(now)) => number(ui, settings, key, now, min..=max, whole),
+        (Kind::Switch, &Value::Bool(mut on)) => line(ui, settings, key, |ui| {
+            let response = ui.add(Checkbox::without_text(&mut on));
+            (response, Some(Value::Bool(on)))
+        }),
+        (Kind::Choice(names), _) => line(ui, settings, key, |ui| choice(ui, key, &current, names)),
+        _ => line(ui, settings, key, |ui| text(ui, current.to_string())),
+    });
+    shown.inner.filter(|value| *value != current).map(|value| (key, value))
+}
+
+/// The row of a setting that names a file. `choose` is called to ask for another.
+pub(super) fn file_row(ui: &mut Ui, settings: &Settings, key: Key, choose: impl FnOnce()) -> Option<Change> {
+    let current = settings.get(key);
+    let name = current.file().map_or("Choose…", |file| file.name());
+    let reset = line(ui, settings, key, |ui| {
+        let response = ui.add_sized([CHOICE_WIDTH, HEIGHT], Button::new(name).truncate());
+        response.clicked().then(choose);
+        (response, None)
+    });
+    reset.map(|value| (key, value))
+}
+
+/// A value as the panel words it.
+pub(super) fn describe(key: Key, value: &Value) -> String {
+    let text = format!("{value} {}", key.declaration().unit);
+    text.trim_end().replace('_', " ")
+}
+
+/// The name on the left, and on the right `control`, which gives the value that it now holds.
+fn line(ui: &mut Ui, settings: &Settings, key: Key, control: impl FnOnce(&mut Ui) -> (Response, Option<Value>)) -> Option<Value> {
+    let setting = key.declaration();
+    let size = vec2(ui.available_width(), HEIGHT);
+    let shown = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        let spacing = ui.spacing_mut();
+        (spacing.interact_size.y, spacing.item_spacing.x) = (HEIGHT - 2.0, 2.0);
+        spacing.button_padding = vec2(6.0, 2.0);
+        let (response, mut value) = control(ui);
+        response.accessible_name(setting.label).on_hover_ui(|ui| help(ui, key));
+        let narrowed = key != setting.key();
+        if settings.is_set(key) && (narrowed || settings.get(key) != setting.default_value()) {
+            ui.visuals_mut().override_text_color = Some(Theme::of(ui).text_weak);
+            if widgets::icon_button(ui, Icon::Reset, &format!("Reset {}", setting.label)).clicked() {
+                value = Some(Value::Default);
+            }
+            ui.visuals_mut().override_text_color = None;
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            let label = Label::new(setting.label).truncate().show_tooltip_when_elided(false);
+            ui.add(label).on_hover_ui(|ui| help(ui, key));
+        });
+        value
+    });
+    shown.inner
+}
+
+fn number(ui: &mut Ui, settings: &Settings, key: Key, now: f64, range: RangeInclusive<f64>, whole: bool) -> Option<Value> {
+    let setting = key.declaration();
+    let draft_id = ui.id().with("draft");
+    let mut value = ui.data(|data| data.get_temp(draft_id)).unwrap_or(now);
+    let span = range.end() - range.start();
+    let decimals = if whole { 0 } else { 1 };
+    let mut dragging = false;
+    let reset = line(ui, settings, key, |ui| {
+        let field = DragValue::new(&mut value)
+            .range(range.clone())
+            .clamp_existing_to_range(false)
+            .update_while_editing(false)
+            .speed((span / 500.0).clamp(0.05, 5.0))
+            .max_decimals(decimals)
+            .custom_formatter(|number, _| number.to_string())
+            .suffix(format!(" {}", setting.unit).trim_end().to_owned());
+        let response = ui.add(field);
+        dragging |= response.dragged();
+        (response, None)
+    });
+    if span > FEW || !setting.unit.is_empty() {
+        let slider = Slider::new(&mut value, range)
+            .show_value(false)
+            .clamping(SliderClamping::Edits)
+            .max_decimals(decimals)
+            .logarithmic(span > WIDEST_LINEAR)
+            .smallest_positive(LEAST_LOGARITHMIC);
+        let response = styled(ui, slider).accessible_name(format!("{} slider", setting.label));
+        dragging |= response.is_pointer_button_down_on();
+    }
+    let edited = Value::Number(if whole { value.round() } else { value });
+    // A setting that restarts the session waits for the end of the drag.
+    if dragging && settings.needs_restart(&(key, edited.clone())) {
+        ui.data_mut(|data| data.insert_temp(draft_id, value));
+        return None;
+    }
+    ui.data_mut(|data| data.remove::<f64>(draft_id));
+    reset.or(Some(edited))
+}
+
+fn styled(ui: &mut Ui, slider: Slider) -> Response {
+    let (theme, width) = (Theme::of(ui), ui.available_width());
+    ui.add_space(-3.0);
+    let shown = ui.scope(|ui| {
+        let style = ui.style_mut();
+        (style.spacing.slider_width, style.spacing.interact_size.y) = (width, 13.0);
+        style.text_styles.insert(egui::TextStyle::Body, egui::FontId::proportional(9.0));
+        style.visuals.selection.bg_fill = theme.accent;
+        style.visuals.widgets.inactive.fg_stroke = Stroke::new(2.0, theme.accent);
+        ui.add(slider)
+    });
+    shown.inner
+}
+
+fn choice(ui: &mut Ui, key: Key, current: &Value, names: fn() -> Vec<&'static str>) -> (Response, Option<Value>) {
+    let mut chosen = None;
+    let menu = ComboBox::from_id_salt(key).width(CHOICE_WIDTH).truncate();
+    let size = vec2(CHOICE_WIDTH, HEIGHT);
+    let shown = ui.allocate_ui(size, |ui| {
+        menu.selected_text(widgets::words(current)).show_ui(ui, |ui| {
+            for name in names() {
+                let value = Value::Choice(name);
+                if ui.selectable_label(value == *current, widgets::words(name)).clicked() {
+                    chosen = Some(value);
+                }
+            }
+        })
+    });
+    (shown.inner.response, chosen)
+}
+
+/// A text field, whose value counts once the user leaves it.
+fn text(ui: &mut Ui, current: String) -> (Response, Option<Value>) {
+    let draft_id = ui.id().with("draft");
+    let mut draft = ui.data_mut(|data| data.remove_temp(draft_id)).unwrap_or(current);
+    let response = ui.add(TextEdit::singleline(&mut draft).desired_width(CHOICE_WIDTH - 8.0));
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(draft_id, draft.clone()));
+    }
+    let value = response.lost_focus().then_some(Value::Text(draft));
+    (response, value)
+}
+
+fn help(ui: &mut Ui, key: Key) {
+    let setting = key.declaration();
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(setting.label).font(theme::bold(BODY)));
+        ui.label(RichText::new(key.to_string()).monospace().weak());
+    });
+    ui.label(setting.help);
+    if !setting.engines.is_empty() {
+        widgets::hint(ui, setting.engines);
+    }
+    if !setting.live {
+        ui.colored_label(Theme::of(ui).warning, "Changing it restarts the session.");
+    }
+}

@@ -1,0 +1,173 @@
+//! The timeline: the focused client's corrections, losses and stalls, under one cursor.
+
+mod track;
+
+use egui::{Align, CursorIcon, Layout, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo};
+use laglab_netcore::time::Micros;
+use laglab_sim::Recording;
+use laglab_sim::recording::{Mark, MarkKind};
+
+use super::context::{PanelAction, PanelContext, Selection};
+use super::icons::Icon;
+use super::intent::{Intent, Way};
+use super::playhead::{Playhead, TimeAxis};
+use super::widgets::{self, icon_button};
+use crate::theme::Theme;
+use track::{Hit, Track};
+
+const RULER: f32 = 22.0;
+const LANE: f32 = 15.0;
+const LANES: [(MarkKind, &str); 3] = [
+    (MarkKind::Correction, "Corrections"),
+    (MarkKind::Loss, "Losses"),
+    (MarkKind::Stall, "Stalls"),
+];
+const OVERVIEW: f32 = 7.0;
+const GUTTER: f32 = 124.0;
+pub(super) const HEIGHT: f32 = RULER + LANE * LANES.len() as f32 + OVERVIEW;
+
+pub(super) fn name_of(kind: MarkKind) -> &'static str {
+    match kind {
+        MarkKind::Correction => "correction",
+        MarkKind::Loss => "loss",
+        MarkKind::Stall => "stall",
+        _ => "connection event",
+    }
+}
+
+fn colour_of(kind: MarkKind, theme: &Theme) -> egui::Color32 {
+    match kind {
+        MarkKind::Correction => theme.correction,
+        MarkKind::Loss => theme.loss,
+        MarkKind::Stall => theme.stall,
+        _ => theme.text_weak,
+    }
+}
+
+/// What takes the cursor to `mark` and selects the event behind it.
+pub(super) fn visit(recording: &Recording, mark: Mark) -> Vec<PanelAction> {
+    let select = || {
+        let (frame, client) = (recording.frame(mark.tick)?, mark.client);
+        Some(match mark.kind {
+            MarkKind::Correction => {
+                let corrections = frame.client(client)?.corrections.iter();
+                let largest = corrections.max_by(|a, b| a.error_m.total_cmp(&b.error_m))?;
+                Selection::correction(client, largest)
+            }
+            MarkKind::Stall => {
+                let at = frame.client(client)?.stalls.first()?.at;
+                Selection::Stall { client, at }
+            }
+            MarkKind::Loss => {
+                let mut lost = frame.packets.iter().filter(|p| p.fate.arrival().is_none());
+                Selection::Packet(lost.find(|packet| packet.client == client)?.id)
+            }
+            _ => return None,
+        })
+    };
+    let seek = PanelAction::Seek(recording.tick_rate().time_of(mark.tick));
+    [seek].into_iter().chain(select().map(PanelAction::Select)).collect()
+}
+
+pub(super) fn show(ui: &mut Ui, ctx: &PanelContext, axis: &mut TimeAxis, playhead: Playhead, intents: &mut Vec<Intent>) {
+    let whole = ui.max_rect();
+    let (gutter, right) = whole.split_left_right_at_x(whole.left() + GUTTER);
+    let (rect, overview_rect) = right.split_top_bottom_at_y(right.top() + HEIGHT - OVERVIEW);
+    tools(ui, gutter, ctx, axis, playhead, intents);
+    lane_labels(ui, gutter, intents);
+
+    let response = ui.interact(rect, ui.id().with("track"), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| WidgetInfo::slider(true, ctx.cursor.as_secs_f64(), "Timeline"));
+    let track = Track::new(ui, rect, axis.range, ctx);
+    let hit = track.paint(playhead.looped, response.hover_pos());
+    if response.hovered() {
+        axis.zoom(widgets::wheel_zoom(ui.ctx()).recip(), ctx.cursor);
+    }
+    scrub(response, &track, hit, ctx, intents);
+    overview(ui, overview_rect, ctx, axis, intents);
+}
+
+fn scrub(response: Response, track: &Track, hit: Option<Hit>, ctx: &PanelContext, intents: &mut Vec<Intent>) {
+    let pointed = response.interact_pointer_pos().map(|pointer| track.time_at(pointer.x));
+    let (shifted, origin) = response.ctx.input(|i| (i.modifiers.shift, i.pointer.press_origin()));
+    let rate = ctx.recording.tick_rate();
+    match (pointed, hit) {
+        (Some(time), _) if response.dragged() && shifted => {
+            let anchor = origin.map_or(time, |origin| track.time_at(origin.x));
+            let range = (rate.tick_at(anchor.min(time)), rate.tick_at(anchor.max(time)));
+            intents.push(Intent::Loop(Some(range)));
+        }
+        (_, Some(hit)) if !response.dragged() => {
+            let response = response.on_hover_cursor(CursorIcon::PointingHand);
+            if response.on_hover_text_at_pointer(hit.describe(ctx.recording)).clicked() {
+                intents.extend(hit.follow(ctx.recording));
+            }
+        }
+        (Some(time), _) if response.dragged() || response.clicked() => {
+            intents.push(PanelAction::Seek(time).into());
+        }
+        _ => {}
+    }
+}
+
+/// A thin bar for the whole session, once that is longer than the track shows.
+fn overview(ui: &mut Ui, rect: Rect, ctx: &PanelContext, axis: &TimeAxis, intents: &mut Vec<Intent>) {
+    let duration = ctx.recording.duration();
+    if duration <= axis.range.length() {
+        return;
+    }
+    let response = ui.interact(rect, ui.id().with("overview"), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| WidgetInfo::labeled(Role::ScrollBar, true, "The whole session"));
+    let (theme, rail) = (Theme::of(ui), rect.with_min_y(rect.bottom() - 4.0));
+    let x = |time: Micros| egui::lerp(rail.x_range(), (time.0 as f32 / duration.0 as f32).min(1.0));
+    let thumb = Rect::from_x_y_ranges(x(axis.range.start) - 2.0..=x(axis.range.end), rail.y_range());
+    ui.painter().rect_filled(rail, 2.0, theme.raised);
+    let colour = if response.hovered() { theme.accent } else { theme.neutral };
+    ui.painter().rect_filled(thumb, 2.0, colour);
+    if let Some(pointer) = response.interact_pointer_pos() {
+        let share = egui::remap_clamp(pointer.x, rail.x_range(), 0.0..=1.0);
+        intents.push(PanelAction::Seek(duration.scaled(share.into())).into());
+    }
+}
+
+fn row(ui: &mut Ui, gutter: Rect, top: f32, height: f32) -> Ui {
+    let top = gutter.top() + top;
+    let rect = Rect::from_x_y_ranges(gutter.left()..=gutter.right() - 8.0, top..=top + height);
+    let layout = Layout::left_to_right(Align::Center);
+    let mut row = ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
+    row.spacing_mut().interact_size.y = height;
+    row.spacing_mut().item_spacing.x = 2.0;
+    row
+}
+
+fn tools(ui: &mut Ui, gutter: Rect, ctx: &PanelContext, axis: &mut TimeAxis, playhead: Playhead, intents: &mut Vec<Intent>) {
+    let ui = &mut row(ui, gutter, 0.0, RULER - 1.0);
+    if icon_button(ui, Icon::Bookmark, "Bookmark this tick").clicked() {
+        intents.push(Intent::EditBookmark);
+    }
+    if widgets::icon_toggle(ui, Icon::Loop, "Loop", playhead.looped.is_some()).clicked() {
+        intents.push(Intent::ToggleLoop);
+    }
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        for (icon, name, factor) in [(Icon::Plus, "Zoom in", 0.5), (Icon::Minus, "Zoom out", 2.0)] {
+            if icon_button(ui, icon, name).clicked() {
+                axis.zoom(factor, ctx.cursor);
+            }
+        }
+    });
+}
+
+fn lane_labels(ui: &mut Ui, gutter: Rect, intents: &mut Vec<Intent>) {
+    let arrows = [(Icon::Next, "Next", Way::Forward), (Icon::Previous, "Previous", Way::Back)];
+    for (lane, (kind, label)) in LANES.into_iter().enumerate() {
+        let ui = &mut row(ui, gutter, RULER + LANE * lane as f32, LANE);
+        widgets::swatch(ui, colour_of(kind, Theme::of(ui)), label);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            for (icon, side, way) in arrows {
+                if icon_button(ui, icon, &format!("{side} {}", name_of(kind))).clicked() {
+                    intents.push(Intent::Jump(kind, way));
+                }
+            }
+        });
+    }
+}

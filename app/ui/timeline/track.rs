@@ -1,0 +1,255 @@
+//! Paints the timeline's ruler and lanes, and finds what the pointer is on.
+
+use std::ops::RangeInclusive;
+
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2, vec2};
+use laglab_netcore::time::{Micros, Tick};
+use laglab_sim::Recording;
+use laglab_sim::recording::{Mark, MarkKind};
+
+use super::{LANE, LANES, RULER, colour_of, name_of, visit};
+use crate::theme::{SMALL, Theme};
+use crate::ui::context::{PanelAction, PanelContext, TimeRange};
+use crate::ui::icons::Icon;
+use crate::ui::intent::Intent;
+use crate::ui::widgets;
+
+const RULER_STEPS_MS: [i64; 13] = [20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 15_000, 30_000, 60_000, 120_000];
+const LEAST_LABEL_GAP: f32 = 70.0;
+const CLICK_REACH: f32 = 5.0;
+
+pub(super) struct Track<'a> {
+    painter: Painter,
+    theme: &'static Theme,
+    rect: Rect,
+    range: TimeRange,
+    ctx: &'a PanelContext<'a>,
+}
+
+/// Something on the track that can be clicked.
+#[derive(Clone, Copy)]
+pub(super) enum Hit {
+    Mark(Mark),
+    Edit(Tick),
+    Bookmark(usize),
+}
+
+/// Keeps whichever of the things painted is nearest to the pointer.
+struct Picker {
+    pointer: Option<Pos2>,
+    nearest: Option<(f32, Hit)>,
+}
+
+impl Picker {
+    fn offer(&mut self, x: f32, row: Rangef, hit: Hit) {
+        let Some(pointer) = self.pointer.filter(|pointer| row.contains(pointer.y)) else {
+            return;
+        };
+        let gap = (pointer.x - x).abs();
+        if gap <= self.nearest.map_or(CLICK_REACH, |(best, _)| best) {
+            self.nearest = Some((gap, hit));
+        }
+    }
+}
+
+impl<'a> Track<'a> {
+    pub fn new(ui: &Ui, rect: Rect, range: TimeRange, ctx: &'a PanelContext<'a>) -> Self {
+        Self {
+            painter: ui.painter_at(rect.expand2(vec2(5.0, 0.0))),
+            theme: Theme::of(ui),
+            rect,
+            range,
+            ctx,
+        }
+    }
+
+    pub fn time_at(&self, x: f32) -> Micros {
+        let share = (x - self.rect.left()) / self.rect.width();
+        self.range.start + self.range.length().scaled(share.into())
+    }
+
+    fn x(&self, time: Micros) -> f32 {
+        let share = (time - self.range.start).0 as f32 / self.range.length().0 as f32;
+        egui::lerp(self.rect.x_range(), share)
+    }
+
+    fn tick_x(&self, tick: Tick) -> f32 {
+        self.x(self.ctx.recording.tick_rate().time_of(tick))
+    }
+
+    fn ticks(&self) -> RangeInclusive<Tick> {
+        let rate = self.ctx.recording.tick_rate();
+        rate.tick_at(self.range.start)..=rate.tick_at(self.range.end)
+    }
+
+    fn ruler_row(&self) -> Rangef {
+        Rangef::new(self.rect.top(), self.rect.top() + RULER)
+    }
+
+    fn lanes(&self) -> Rect {
+        self.rect.with_min_y(self.rect.top() + RULER)
+    }
+
+    fn shade(&self, from_x: f32, to_x: f32, colour: Color32) {
+        let band = Rect::from_x_y_ranges(from_x..=to_x, self.lanes().y_range());
+        let band = band.intersect(self.lanes());
+        if band.is_positive() {
+            self.painter.rect_filled(band, 3.0, colour);
+        }
+    }
+
+    pub fn paint(&self, looped: Option<(Tick, Tick)>, pointer: Option<Pos2>) -> Option<Hit> {
+        let theme = self.theme;
+        let end = self.x(self.ctx.recording.duration());
+        self.shade(self.rect.left(), self.rect.right(), theme.sunken.gamma_multiply(0.4));
+        self.shade(self.rect.left(), end, theme.sunken);
+        if let Some(variant) = self.ctx.variant {
+            self.shade(self.x(variant.from), end, theme.variant.gamma_multiply(0.14));
+        }
+        if let Some((first, last)) = looped {
+            self.shade(self.tick_x(first), self.tick_x(last), theme.accent.gamma_multiply(0.22));
+        }
+        self.ruler();
+        let mut picker = Picker {
+            pointer,
+            nearest: None,
+        };
+        self.marks(&mut picker);
+        self.edits(&mut picker);
+        self.bookmarks(&mut picker);
+        self.cursor();
+        picker.nearest.map(|(_, hit)| hit)
+    }
+
+    fn ruler(&self) {
+        let steps = RULER_STEPS_MS.map(Micros::from_millis);
+        let wide_enough = |step: &Micros| self.x(self.range.start + *step) - self.rect.left() >= LEAST_LABEL_GAP;
+        let step = steps.into_iter().find(wide_enough).unwrap_or(steps[steps.len() - 1]);
+        let (rule, font) = (Stroke::new(1.0, self.theme.outline), FontId::proportional(SMALL - 1.0));
+        for count in (self.range.start.0 + step.0 - 1) / step.0..=self.range.end.0 / step.0 {
+            let time = step * count;
+            let top = pos2(self.x(time), self.rect.top() + 2.0);
+            self.painter.vline(top.x, top.y..=self.rect.bottom(), rule);
+            let label = match time.0 / 60_000_000 {
+                0 => format!("{} s", time.as_secs_f64()),
+                minutes => format!("{minutes} min {} s", (time.0 % 60_000_000) as f64 / 1e6),
+            };
+            if top.x < self.rect.right() - LEAST_LABEL_GAP / 2.0 {
+                let ink = self.theme.text_weak;
+                self.painter.text(top + vec2(4.0, -1.0), Align2::LEFT_TOP, label, font.clone(), ink);
+            }
+        }
+    }
+
+    fn marks(&self, picker: &mut Picker) {
+        // However many marks fall in one column of a lane, only a taller one is worth painting.
+        let mut painted = [(f32::NAN, 0.0); LANES.len()];
+        for mark in self.ctx.recording.marks(self.ticks()) {
+            let x = self.tick_x(mark.tick).round();
+            let Some(lane) = LANES.iter().position(|&(kind, _)| kind == mark.kind) else {
+                let dot = pos2(x, self.lanes().top() - 4.0);
+                self.painter.circle_filled(dot, 2.5, colour_of(mark.kind, self.theme));
+                picker.offer(x, self.ruler_row(), Hit::Mark(mark));
+                continue;
+            };
+            let height = bar_height(mark);
+            if mark.client != self.ctx.client || (painted[lane].0 == x && painted[lane].1 >= height) {
+                continue;
+            }
+            painted[lane] = (x, height);
+            let bottom = self.lanes().top() + LANE * (lane + 1) as f32;
+            let bar = Rect::from_x_y_ranges(x - 1.0..=x + 1.0, bottom - 2.0 - height..=bottom - 2.0);
+            self.painter.rect_filled(bar, 0.0, colour_of(mark.kind, self.theme));
+            picker.offer(x, Rangef::new(bottom - LANE, bottom), Hit::Mark(mark));
+        }
+    }
+
+    fn edits(&self, picker: &mut Picker) {
+        let actions = self.ctx.recording.scenario().actions(self.ticks());
+        let mut painted = f32::NEG_INFINITY;
+        for (tick, _) in actions.filter(|(_, action)| !action.is_input()) {
+            let centre = pos2(self.tick_x(tick), self.lanes().top() - 4.5);
+            picker.offer(centre.x, self.ruler_row(), Hit::Edit(tick));
+            if centre.x - painted >= 2.0 {
+                painted = centre.x;
+                let corners = [vec2(0.0, -4.0), vec2(4.0, 0.0), vec2(0.0, 4.0), vec2(-4.0, 0.0)];
+                let diamond = corners.map(|corner| centre + corner).to_vec();
+                self.painter.add(Shape::convex_polygon(diamond, self.theme.accent, Stroke::NONE));
+            }
+        }
+    }
+
+    fn bookmarks(&self, picker: &mut Picker) {
+        let bookmarks = self.ctx.recording.bookmarks().iter().enumerate();
+        for (index, bookmark) in bookmarks.filter(|(_, b)| self.ticks().contains(&b.tick)) {
+            let (x, ink) = (self.tick_x(bookmark.tick), self.theme.text_strong);
+            let font = FontId::proportional(SMALL);
+            let name = self.painter.layout_no_wrap(bookmark.name.clone(), font, ink);
+            let flag = Rect::from_min_size(pos2(x - 3.5, self.rect.top()), vec2(14.0, 14.0));
+            let tab = Rect::from_min_size(pos2(x, flag.top()), vec2(name.size().x + 16.0, 14.0));
+            self.painter.rect_filled(tab, 2.0, self.theme.raised);
+            self.painter.vline(x, self.rect.y_range(), Stroke::new(1.0, self.theme.text));
+            Icon::Bookmark.paint(&self.painter, flag, self.theme.text);
+            self.painter.galley(flag.right_top() + vec2(1.0, 0.0), name, ink);
+            let nearest_x = picker.pointer.map_or(x, |pointer| tab.x_range().clamp(pointer.x));
+            picker.offer(nearest_x, tab.y_range(), Hit::Bookmark(index));
+        }
+    }
+
+    fn cursor(&self) {
+        let (x, colour) = (self.x(self.ctx.cursor), self.theme.cursor);
+        let tip = self.lanes().top();
+        self.painter.vline(x, tip..=self.rect.bottom(), Stroke::new(1.5, colour));
+        let head = vec![pos2(x - 5.0, tip - 7.0), pos2(x + 5.0, tip - 7.0), pos2(x, tip + 1.0)];
+        self.painter.add(Shape::convex_polygon(head, colour, Stroke::NONE));
+    }
+}
+
+/// A correction's bar grows with the logarithm of its error, from a millimetre to a few metres.
+fn bar_height(mark: Mark) -> f32 {
+    let full = LANE - 4.0;
+    match mark.kind {
+        MarkKind::Correction => egui::remap_clamp(mark.size.max(1e-6).log10(), -3.0..=0.5, 3.0..=full),
+        _ => full,
+    }
+}
+
+impl Hit {
+    fn tick(self, recording: &Recording) -> Tick {
+        match self {
+            Self::Mark(Mark { tick, .. }) | Self::Edit(tick) => tick,
+            Self::Bookmark(index) => recording.bookmarks()[index].tick,
+        }
+    }
+
+    pub fn describe(self, recording: &Recording) -> String {
+        let tick = self.tick(recording);
+        let lines: Vec<String> = match self {
+            Self::Mark(mark) => match (mark.kind, recording.frame(tick)) {
+                (MarkKind::Correction, _) => vec![format!("Correction of {:.3} m", mark.size)],
+                (MarkKind::Notice, Some(frame)) => frame.notices.iter().map(widgets::sentence).collect(),
+                (kind, _) => vec![widgets::sentence(name_of(kind))],
+            },
+            Self::Edit(_) => {
+                let edits = recording.scenario().actions_at(tick).filter(|action| !action.is_input());
+                edits.map(ToString::to_string).collect()
+            }
+            Self::Bookmark(index) => {
+                let bookmark = &recording.bookmarks()[index];
+                vec![bookmark.name.clone(), bookmark.note.clone()]
+            }
+        };
+        let time = widgets::clock(recording.tick_rate().time_of(tick));
+        format!("{time}  {}", lines.join("\n").trim())
+    }
+
+    /// What a click on it does.
+    pub fn follow(self, recording: &Recording) -> Vec<Intent> {
+        let seek = PanelAction::Seek(recording.tick_rate().time_of(self.tick(recording))).into();
+        match self {
+            Self::Mark(mark) => visit(recording, mark).into_iter().map(Intent::Panel).collect(),
+            Self::Bookmark(_) => vec![seek, Intent::EditBookmark],
+            Self::Edit(_) => vec![seek],
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! Shares the middle of the window between the clients' views, the wire and the server's view.
+
+use egui::{Rect, Vec2, vec2};
+use laglab_sim::record::Stage;
+
+use super::camera::fitting_scale;
+use crate::theme::GAP;
+
+/// The height of a view's title row.
+pub(super) const HEADER: f32 = 30.0;
+
+pub(super) struct Arrangement {
+    pub clients: Vec<Rect>,
+    pub wire: Rect,
+    pub server: Rect,
+}
+
+/// Puts `clients` views in whichever grid draws `stage` largest.
+pub(super) fn arrange(area: Rect, stage: Option<Stage>, clients: usize) -> Arrangement {
+    let wire_width = (area.width() * 0.11).clamp(68.0, 130.0);
+    let cell = |columns: usize| {
+        let rows = clients.div_ceil(columns).max(1) as f32;
+        let width = area.width() - wire_width - GAP * (columns - 1) as f32;
+        let height = (area.height() - GAP * (rows - 1.0)) / rows;
+        vec2(width / (columns + 1) as f32, height).max(Vec2::ZERO)
+    };
+    let scale = |columns| {
+        let room = cell(columns) - vec2(0.0, HEADER);
+        stage.map_or(0.0, |stage| fitting_scale(stage, room))
+    };
+    let best = (1..=clients).max_by(|&a, &b| scale(a).total_cmp(&scale(b)));
+    let columns = best.unwrap_or(1);
+    let size = cell(columns);
+    let place = |index: usize| {
+        let slot = vec2((index % columns) as f32, (index / columns) as f32);
+        Rect::from_min_size(area.min + slot * (size + Vec2::splat(GAP)), size)
+    };
+    let server = area.with_min_x(area.right() - size.x);
+    Arrangement {
+        clients: (0..clients).map(place).collect(),
+        wire: Rect::from_x_y_ranges(server.left() - wire_width..=server.left(), area.y_range()),
+        server,
+    }
+}

@@ -1,0 +1,291 @@
+//! The game views: what each client shows on the left, and the server's truth on the right.
+
+mod arrange;
+mod camera;
+mod canvas;
+mod card;
+mod moment;
+mod overlays;
+mod seat;
+
+use egui::{Button, Rect, RichText, Ui};
+use laglab_sim::record::{ClientFrame, ClientId, ClientStatus, Control, Picture, Stage};
+
+use super::context::{PanelAction, PanelContext, Selection};
+use super::preferences::Overlays;
+use super::{widgets, wire};
+use crate::theme::{SMALL, Theme};
+use camera::Camera;
+use canvas::Canvas;
+use card::Card;
+use moment::Moment;
+use seat::Seat;
+
+const MOST_CLIENT_VIEWS: usize = 4;
+const MOST_ZOOM: f32 = 40.0;
+
+/// What the views remember from frame to frame.
+pub(super) struct Views {
+    pub seat: Seat,
+    /// The magnification that all views share.
+    zoom: f32,
+}
+
+impl Default for Views {
+    fn default() -> Self {
+        Self {
+            seat: Seat::default(),
+            zoom: 1.0,
+        }
+    }
+}
+
+/// One frame's drawing of all the views.
+struct Pass<'a> {
+    views: &'a mut Views,
+    ctx: &'a PanelContext<'a>,
+    overlays: Overlays,
+    /// A person's input would reach the game now.
+    playable: bool,
+    actions: Vec<PanelAction>,
+}
+
+/// Which run a client's view belongs to.
+#[derive(Clone, Copy, PartialEq)]
+enum Run {
+    Only { among_others: bool },
+    Original,
+    Variant,
+}
+
+impl Views {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        ctx: &PanelContext,
+        overlays: Overlays,
+        playable: bool,
+    ) -> Vec<PanelAction> {
+        let Some(moment) = Moment::at(ctx.recording, ctx.tick) else {
+            widgets::empty_state(ui, "No frame here", "This part of the recording is damaged.");
+            return Vec::new();
+        };
+        let variant = ctx.variant.and_then(|v| Moment::at(v.recording, ctx.tick));
+        let clients = match &variant {
+            Some(variant) => vec![
+                (ctx.client, &moment, Run::Original),
+                (ctx.client, variant, Run::Variant),
+            ],
+            None => {
+                let among_others = moment.frame.clients.len() > 1;
+                let shown = shown_clients(&moment.frame.clients, ctx.client).into_iter();
+                shown.map(|id| (id, &moment, Run::Only { among_others })).collect()
+            }
+        };
+        let places = arrange::arrange(ui.available_rect_before_wrap(), moment.stage(), clients.len());
+        let mut pass = Pass {
+            actions: wire::show(ui, places.wire, ctx),
+            views: self,
+            ctx,
+            overlays,
+            playable,
+        };
+        for ((id, moment, run), rect) in clients.into_iter().zip(places.clients) {
+            pass.client_view(ui, rect, moment, id, run);
+        }
+        pass.server_view(ui, places.server, &moment, variant.as_ref());
+        pass.actions
+    }
+}
+
+/// The first few clients, with the focused one among them.
+fn shown_clients(clients: &[ClientFrame], focused: ClientId) -> Vec<ClientId> {
+    let others = clients.iter().map(|client| client.id).filter(|&id| id != focused);
+    let mut shown: Vec<_> = others.take(MOST_CLIENT_VIEWS - 1).chain([focused]).collect();
+    shown.sort();
+    shown
+}
+
+impl Pass<'_> {
+    fn client_view(&mut self, ui: &mut Ui, rect: Rect, moment: &Moment, id: ClientId, run: Run) {
+        let title = match run {
+            Run::Only { .. } => widgets::words(id),
+            Run::Original => "Original".to_owned(),
+            Run::Variant => "What if".to_owned(),
+        };
+        let mut card = Card::new(ui, rect, &title, egui::Theme::Dark);
+        let client = moment.client(id);
+        let (colour, subtitle) = match (run, self.ctx.variant) {
+            (Run::Variant, Some(variant)) => (card.theme.variant, variant.label.to_owned()),
+            _ => (card.theme.client(id), client.map_or_else(String::new, describe)),
+        };
+        let focused = id == self.ctx.client;
+        let playable = self.playable && focused && client.is_some_and(|c| c.avatar.is_some());
+        card.header(colour, &title, &subtitle, |ui| {
+            if playable {
+                self.seat_button(ui, id);
+            }
+        });
+        if let (Some(stage), Some(screen)) = (moment.stage(), moment.screen(id)) {
+            let canvas = self.canvas(&card, stage, moment, &screen);
+            self.paint_client(&canvas, moment, &screen, id, run);
+            if playable {
+                let seat = &mut self.views.seat;
+                let played = seat.read(id, stage.scene, &card.response, canvas.camera);
+                self.actions.extend(played.into_iter().map(PanelAction::Submit));
+            }
+            if !(playable && self.views.seat.client() == Some(id)) {
+                self.pick_body(&card, &canvas, &screen);
+            }
+        }
+        if let Some((title, reason)) = stillness(client) {
+            card.veil(title, reason);
+        }
+        if card.response.clicked() && !focused {
+            self.actions.push(PanelAction::FocusClient(id));
+        }
+        if focused && run == (Run::Only { among_others: true }) {
+            card.highlight(colour);
+        }
+    }
+
+    fn paint_client(&self, canvas: &Canvas, at: &Moment, screen: &Picture, id: ClientId, run: Run) {
+        let theme = canvas.theme;
+        let truth = at.truth().filter(|_| self.overlays.ghost);
+        if let Some(body) = self.ctx.body.filter(|_| self.overlays.trails) {
+            if truth.is_some() {
+                canvas.trail(&at.true_trail(body), theme.server, false);
+            }
+            canvas.trail(&at.shown_trail(id, body), theme.client(id), true);
+        }
+        self.paint_bodies(canvas, screen, truth, ("server", theme.server));
+        if let Some(avatar) = at.client(id).and_then(|client| screen.sprite(client.avatar?)) {
+            let seated = self.views.seat.client() == Some(id) && self.playable;
+            canvas.avatar_tag(avatar, if seated { "you" } else { "player" });
+        }
+        let own_shots = at.shots().filter(|(shot, _)| shot.shooter == id);
+        for (index, (shot, freshness)) in own_shots.enumerate() {
+            canvas.shot(shot, freshness, index == 0);
+        }
+        if let Some(Selection::Correction { client, at, step, .. }) = self.ctx.selection
+            && (client, true) == (id, run != Run::Variant)
+            && self.ctx.recording.tick_rate().tick_from(at) == self.ctx.tick
+            && let Some(correction) = self.ctx.correction()
+        {
+            canvas.replay(&correction, step);
+        }
+    }
+
+    fn server_view(&mut self, ui: &mut Ui, rect: Rect, moment: &Moment, variant: Option<&Moment>) {
+        let mut card = Card::new(ui, rect, "Server", egui::Theme::Light);
+        let theme = card.theme;
+        card.header(theme.server, "Server", "the truth", |ui| self.zoom_button(ui));
+        let (Some(stage), Some(truth)) = (moment.stage(), moment.truth()) else {
+            let reason = "The server is another process, so only its packets can be seen here.";
+            return card.veil("Out of sight", reason);
+        };
+        let canvas = self.canvas(&card, stage, moment, truth);
+        if let Some(body) = self.ctx.body.filter(|_| self.overlays.trails) {
+            canvas.trail(&moment.true_trail(body), theme.server, false);
+        }
+        let other = variant.and_then(Moment::truth).filter(|&other| other != truth);
+        self.paint_bodies(&canvas, truth, other, ("what if", theme.variant));
+        let mut explained = false;
+        for (shot, freshness) in moment.shots() {
+            let own = shot.shooter == self.ctx.client;
+            canvas.shot(shot, freshness, own && !explained);
+            explained |= own;
+        }
+        self.pick_body(&card, &canvas, truth);
+    }
+
+    /// Paints the stage and its blocks, through a camera that follows the selected body.
+    fn canvas(&mut self, card: &Card, stage: Stage, moment: &Moment, picture: &Picture) -> Canvas {
+        if card.response.hovered() {
+            self.views.zoom = (self.views.zoom * widgets::wheel_zoom(&card.response.ctx))
+                .clamp(1.0, MOST_ZOOM);
+        }
+        // Following the truth keeps the client's jumps in sight; following the jumps would hide them.
+        let followed = self.ctx.body.and_then(|body| {
+            let (shown, truth) = (picture.sprite(body)?, moment.truth().and_then(|t| t.sprite(body)));
+            Some(truth.unwrap_or(shown).position.midpoint(shown.position))
+        });
+        let camera = Camera::new(stage, card.stage_rect(), self.views.zoom, followed);
+        let canvas = Canvas::new(card.painter(), camera, card.theme, picture.sprites.len());
+        canvas.stage(stage);
+        canvas.blocks(picture);
+        canvas
+    }
+
+    fn paint_bodies(
+        &self,
+        canvas: &Canvas,
+        picture: &Picture,
+        ghost: Option<&Picture>,
+        (ghost_name, ghost_colour): (&str, egui::Color32),
+    ) {
+        canvas.bodies(picture);
+        if let Some(ghost) = ghost {
+            canvas.ghost(picture, ghost, ghost_colour);
+        }
+        let Some(body) = self.ctx.body else { return };
+        canvas.selection_ring(picture, body);
+        if let Some((shown, ghost)) = picture.sprite(body).zip(ghost.and_then(|g| g.sprite(body))) {
+            canvas.tether(shown, ghost, ghost_name, ghost_colour);
+        }
+    }
+
+    fn pick_body(&mut self, card: &Card, canvas: &Canvas, picture: &Picture) {
+        let pointer = card.response.hover_pos();
+        if let Some(body) = pointer.and_then(|point| canvas.body_at(picture, point)) {
+            card.response.ctx.set_cursor_icon(egui::CursorIcon::PointingHand);
+            if card.response.clicked() {
+                self.actions.push(PanelAction::SelectBody(body));
+            }
+        }
+    }
+
+    fn seat_button(&mut self, ui: &mut Ui, id: ClientId) {
+        let seat = &mut self.views.seat;
+        let seated = seat.client() == Some(id);
+        let (label, help) = if seated {
+            ("Hand back", "Let the bot play again (Esc)")
+        } else {
+            ("Take over", "Play this client yourself, with the arrow keys, WASD or the mouse")
+        };
+        let button = Button::new(RichText::new(label).size(SMALL)).small();
+        if ui.add(button).on_hover_text(help).clicked() {
+            let actions = if seated {
+                Vec::from_iter(seat.release())
+            } else {
+                seat.hold(id, Control::IDLE)
+            };
+            self.actions.extend(actions.into_iter().map(PanelAction::Submit));
+        }
+    }
+
+    fn zoom_button(&mut self, ui: &mut Ui) {
+        if self.views.zoom > 1.0 {
+            let label = RichText::new(format!("Zoom {:.1}×", self.views.zoom)).size(SMALL);
+            let button = ui.add(Button::new(label.color(Theme::of(ui).accent)).small());
+            if button.on_hover_text("Show the whole stage").clicked() {
+                self.views.zoom = 1.0;
+            }
+        }
+    }
+}
+
+fn describe(client: &ClientFrame) -> String {
+    client.mode.to_string().replace('_', " ")
+}
+
+/// Why a client's picture stands still, if it does.
+fn stillness(client: Option<&ClientFrame>) -> Option<(&'static str, &'static str)> {
+    Some(match client.map(|client| client.status) {
+        Some(ClientStatus::Playing) => return None,
+        Some(ClientStatus::Connecting) => ("Connecting", "Shaking hands with the server."),
+        Some(ClientStatus::Frozen) => ("Frozen", "Its packets are piling up unread."),
+        Some(_) => ("Disconnected", "Its connection has ended."),
+        None => ("Not here", "This client has left, or plays in another process."),
+    })
+}

@@ -1,0 +1,198 @@
+//! Runs the live session beside the window, which only sends requests and receives views.
+//!
+//! The same [`Runner`] works on its own thread and the real clock, so that a minimised window keeps
+//! playing, or inline on a clock that the caller supplies, for tests and `laglab shot`.
+
+mod job;
+mod pacer;
+mod runner;
+
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use anyhow::Context as _;
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TryRecvError, bounded};
+
+pub(crate) use job::{Job, Progress};
+pub(crate) use runner::{Request, Runner, View};
+
+/// The worker takes requests at least this often, however far behind it is.
+const SLICE: Duration = Duration::from_millis(12);
+const QUEUED_REQUESTS: usize = 1024;
+const QUEUED_PROBLEMS: usize = 16;
+
+/// Where work is done.
+#[derive(Clone)]
+pub(crate) enum Threading {
+    /// On other threads, which call this when they have news.
+    Background(Arc<dyn Fn() + Send + Sync>),
+    /// At once, by the caller.
+    Inline,
+}
+
+/// The window's end of one live session. Dropping it ends the session.
+pub(crate) enum Worker {
+    Background(Remote),
+    Inline { runner: Box<Runner>, now: Duration },
+}
+
+/// What the worker has done since it was last asked.
+#[derive(Default)]
+pub(crate) struct News {
+    pub view: Option<View>,
+    pub problems: Vec<String>,
+    /// Its thread has died.
+    pub lost: bool,
+}
+
+impl Worker {
+    pub fn start(runner: Runner, threading: &Threading) -> anyhow::Result<Self> {
+        Ok(match threading {
+            Threading::Background(wake) => Self::Background(Remote::spawn(runner, wake.clone())?),
+            Threading::Inline => Self::Inline {
+                runner: Box::new(runner),
+                now: Duration::ZERO,
+            },
+        })
+    }
+
+    pub fn send(&mut self, request: Request) {
+        match self {
+            Self::Inline { runner, now } => runner.handle(request, *now),
+            // A dead thread is reported by `poll`.
+            Self::Background(remote) => drop(remote.requests.send(Some(request))),
+        }
+    }
+
+    /// Collects the news. An inline worker first catches up with `clock`.
+    pub fn poll(&mut self, clock: Duration) -> News {
+        match self {
+            Self::Inline { runner, now } => {
+                *now = clock;
+                runner.advance(clock, || true);
+                News {
+                    view: runner.take_view(),
+                    problems: std::mem::take(&mut runner.problems),
+                    lost: false,
+                }
+            }
+            Self::Background(remote) => {
+                let view = remote.views.try_recv();
+                News {
+                    lost: matches!(view, Err(TryRecvError::Disconnected)),
+                    view: view.ok(),
+                    problems: remote.problems.try_iter().collect(),
+                }
+            }
+        }
+    }
+}
+
+/// The channels to a worker's thread.
+pub(crate) struct Remote {
+    /// `None` asks the thread to end.
+    requests: Sender<Option<Request>>,
+    views: Receiver<View>,
+    problems: Receiver<String>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Remote {
+    fn spawn(runner: Runner, wake: Arc<dyn Fn() + Send + Sync>) -> anyhow::Result<Self> {
+        let (requests, inbox) = bounded(QUEUED_REQUESTS);
+        let (view_sender, views) = bounded(1);
+        let (problem_sender, problems) = bounded(QUEUED_PROBLEMS);
+        let outbox = Outbox {
+            views: view_sender,
+            unread_view: views.clone(),
+            problems: problem_sender,
+            wake,
+        };
+        let thread = thread::Builder::new()
+            .name("worker".to_owned())
+            .spawn(move || serve(runner, &inbox, &outbox))
+            .context("could not start the session's thread")?;
+        Ok(Self {
+            requests,
+            views,
+            problems,
+            thread: Some(thread),
+        })
+    }
+}
+
+impl Drop for Remote {
+    /// Waits, so that the spool is gone and the port is free before anything else starts.
+    fn drop(&mut self) {
+        let _ = self.requests.send(None);
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+struct Outbox {
+    views: Sender<View>,
+    unread_view: Receiver<View>,
+    problems: Sender<String>,
+    wake: Arc<dyn Fn() + Send + Sync>,
+}
+
+impl Outbox {
+    /// The newest view replaces an unread one. A problem waits in the runner until there is room.
+    fn publish(&self, runner: &mut Runner) {
+        let has_problems = !runner.problems.is_empty();
+        let unsent = |problem: &String| self.problems.try_send(problem.clone()).is_err();
+        runner.problems.retain(unsent);
+        if let Some(view) = runner.take_view() {
+            let _ = self.unread_view.try_recv();
+            let _ = self.views.try_send(view);
+        } else if !has_problems {
+            return;
+        }
+        (self.wake)();
+    }
+}
+
+fn serve(mut runner: Runner, inbox: &Receiver<Option<Request>>, outbox: &Outbox) {
+    let started = Instant::now();
+    loop {
+        let slice = Instant::now();
+        runner.advance(started.elapsed(), || slice.elapsed() < SLICE);
+        outbox.publish(&mut runner);
+        let first = match runner.idle_for() {
+            Some(idle) => inbox.recv_deadline(slice + idle),
+            None => inbox.recv().map_err(RecvTimeoutError::from),
+        };
+        if matches!(first, Err(RecvTimeoutError::Disconnected)) {
+            return;
+        }
+        for request in first.into_iter().chain(inbox.try_iter()) {
+            let Some(request) = request else { return };
+            runner.handle(request, started.elapsed());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use laglab_netcore::time::Tick;
+    use laglab_sim::Scenario;
+
+    use super::*;
+
+    #[test]
+    fn a_thread_runs_unwatched_and_only_its_newest_view_waits() {
+        let (woken, wakes) = bounded(1);
+        let threading = Threading::Background(Arc::new(move || _ = woken.try_send(())));
+        let runner = Runner::local(Scenario::from_sets(&["scene=jump"]).unwrap());
+        let mut worker = Worker::start(runner, &threading).unwrap();
+        worker.send(Request::RunTo(Tick(300)));
+        let mut head = None;
+        while head != Some(Tick(300)) {
+            wakes.recv_timeout(Duration::from_secs(60)).unwrap();
+            let view = worker.poll(Duration::ZERO).view;
+            head = view.and_then(|view| view.recording.last_tick());
+        }
+        assert!(worker.poll(Duration::ZERO).view.is_none());
+    }
+}

@@ -1,0 +1,136 @@
+//! Owns a live session: steps it when ticks are due, records it and spools it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use laglab_netcore::time::Tick;
+use laglab_sim::recording::{Bookmark, Origin};
+use laglab_sim::{Action, Recording, Scenario, Session};
+
+use super::pacer::Pacer;
+use crate::storage::Spool;
+
+/// What the window asks of the worker.
+pub(crate) enum Request {
+    /// Stamp this with the next tick, log it and apply it.
+    Submit(Action),
+    /// Session seconds to a real second; zero pauses.
+    Speed(f64),
+    /// Run at least to this tick, as fast as possible.
+    RunTo(Tick),
+    /// Keep these with the recording, so that they survive a crash.
+    Bookmarks(Vec<Bookmark>),
+}
+
+/// The session so far.
+pub(crate) struct View {
+    pub recording: Recording,
+    /// The speed being reached, when that is less than was asked.
+    pub slowed_to: Option<f64>,
+    /// The session can run no further.
+    pub ended: bool,
+}
+
+pub(crate) struct Runner {
+    session: Session,
+    recording: Recording,
+    pacer: Pacer,
+    target: Tick,
+    spool: Option<Spool>,
+    ended: bool,
+    changed: bool,
+    /// Messages that the window has yet to take.
+    pub(super) problems: Vec<String>,
+}
+
+impl Runner {
+    /// A paused session that has run its first tick, so that there is always a frame to show.
+    pub fn local(scenario: Scenario) -> Self {
+        let recording = Recording::new(scenario.clone(), Origin::Emulated);
+        let mut runner = Self::resume(recording, Session::new(scenario));
+        runner.step();
+        runner
+    }
+
+    /// Carries on from the end of `recording`, which `session` made.
+    pub fn resume(recording: Recording, session: Session) -> Self {
+        Self {
+            pacer: Pacer::paused(recording.tick_rate()),
+            session,
+            recording,
+            target: Tick(0),
+            spool: None,
+            ended: false,
+            changed: true,
+            problems: Vec::new(),
+        }
+    }
+
+    /// Keeps a copy of the recording in `folder`, for as long as the session lasts.
+    pub fn spool_to(&mut self, folder: &Path) {
+        let created = Spool::create(folder);
+        self.spool = created.map_err(|error| self.report(&error)).ok();
+    }
+
+    pub fn recording(&self) -> &Recording {
+        &self.recording
+    }
+
+    pub(super) fn handle(&mut self, request: Request, now: Duration) {
+        match request {
+            Request::Submit(action) => match self.session.submit(action) {
+                Ok(()) => self.recording.set_scenario(self.session.scenario()),
+                Err(error) => self.report(&error.into()),
+            },
+            Request::Speed(speed) => self.pacer.set_speed(speed, now),
+            Request::RunTo(tick) => self.target = tick,
+            Request::Bookmarks(bookmarks) => self.recording.set_bookmarks(bookmarks),
+        }
+        self.changed = true;
+    }
+
+    /// Runs the ticks that are due at `now`, for as long as `has_time` allows.
+    pub(super) fn advance(&mut self, now: Duration, mut has_time: impl FnMut() -> bool) {
+        self.pacer.accrue(now);
+        while !self.ended && has_time() && (self.is_short_of_target() || self.pacer.take()) {
+            self.step();
+        }
+        if let Some(Err(error)) = self.spool.as_mut().map(|spool| spool.update(&self.recording)) {
+            self.report(&error);
+        }
+    }
+
+    /// How long after the last `advance` the next is needed; none until a request comes.
+    pub(super) fn idle_for(&self) -> Option<Duration> {
+        match (self.ended, self.is_short_of_target()) {
+            (true, _) => None,
+            (false, true) => Some(Duration::ZERO),
+            (false, false) => self.pacer.idle_for(),
+        }
+    }
+
+    /// The session so far, if it differs from the last that was taken.
+    pub(super) fn take_view(&mut self) -> Option<View> {
+        std::mem::take(&mut self.changed).then(|| View {
+            recording: self.recording.clone(),
+            slowed_to: self.pacer.slowed_to(),
+            ended: self.ended,
+        })
+    }
+
+    fn is_short_of_target(&self) -> bool {
+        self.session.next_tick() <= self.target
+    }
+
+    fn step(&mut self) {
+        if let Err(full) = self.recording.advance(&mut self.session) {
+            self.ended = true;
+            self.report(&full.into());
+        }
+        self.changed = true;
+    }
+
+    fn report(&mut self, error: &anyhow::Error) {
+        self.problems.push(format!("{error:#}"));
+    }
+}
