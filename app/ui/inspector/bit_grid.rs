@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use egui::style::ScrollAnimation;
 use egui::{Align2, FontId, Pos2, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use super::outline::Outline;
@@ -34,6 +35,7 @@ impl BitGrid<'_> {
     pub fn show(&self, ui: &mut Ui, height: f32, reveal: bool) -> Option<Pointed> {
         let area = ScrollArea::vertical()
             .id_salt("bits")
+            .animated(false)
             .max_height(height)
             .min_scrolled_height(0.0);
         area.show(ui, |ui| self.lines(ui, reveal)).inner
@@ -56,7 +58,7 @@ impl BitGrid<'_> {
         });
         let cells = Cells { rect, per_line };
         if let Some(lit) = self.lit.as_ref().filter(|_| reveal) {
-            ui.scroll_to_rect(cells.bit(lit.start), None);
+            ui.scroll_to_rect_animation(cells.bit(lit.start), None, ScrollAnimation::none());
         }
         let mut pointed = None;
         for byte in (0..self.bytes.len()).filter(|&byte| ui.is_rect_visible(cells.hex(byte))) {

@@ -9,7 +9,7 @@ use super::memo::Memo;
 use super::parts::{Row, brief, table};
 use crate::theme::{BODY, GAP, Theme};
 use crate::ui::context::{PanelAction, PanelContext};
-use crate::ui::widgets::{clock, hint, section, words};
+use crate::ui::widgets::{clock, hint, section, sentence, words};
 
 const MOST_NOTICES: usize = 40;
 
@@ -160,12 +160,7 @@ impl Log {
                     asked = Some(PanelAction::Seek(*at));
                 }
                 ui.add(
-                    Label::new(
-                        RichText::new(notice.to_string())
-                            .size(BODY - 1.0)
-                            .color(ink),
-                    )
-                    .wrap(),
+                    Label::new(RichText::new(sentence(notice)).size(BODY - 1.0).color(ink)).wrap(),
                 );
             });
         }

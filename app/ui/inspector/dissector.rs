@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use egui::style::ScrollAnimation;
 use egui::{Align, Pos2, RichText, ScrollArea, Shape, Stroke, Ui, vec2};
 use laglab_netcore::time::Tick;
 use laglab_sim::record::{BodyField, Frame, Packet, PacketId};
@@ -230,6 +231,7 @@ impl Opened {
             Row::headings(ui, "Part", &[("Value", 104.0), ("Bits", 36.0)]);
             ScrollArea::vertical()
                 .id_salt("tree")
+                .animated(false)
                 .auto_shrink(false)
                 .show(ui, |ui| {
                     for index in visible {
@@ -257,7 +259,8 @@ impl Opened {
             paint_fold(ui, centre, self.folded.contains(&index));
         }
         if reveal && self.pinned == Some(index) {
-            response.scroll_to_me(Some(Align::Center));
+            let align = (!ui.clip_rect().contains_rect(response.rect)).then_some(Align::Center);
+            response.scroll_to_me_animation(align, ScrollAnimation::none());
         }
         if response.hovered() {
             self.hovered = Some(index);

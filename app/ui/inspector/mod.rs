@@ -20,6 +20,11 @@ use egui::{ScrollArea, Ui};
 use super::context::{InspectorTab, PanelAction, PanelContext, Selection};
 use super::widgets::tabs;
 
+pub(super) use parts::length;
+
+/// Below this width, the what-if's figures take the place of the plain ones in the tab strip.
+const ALL_TABS_PX: f32 = 330.0;
+
 /// Each tab, with what it has already worked out.
 #[derive(Default)]
 pub(crate) struct Inspector {
@@ -35,7 +40,8 @@ pub(crate) struct Inspector {
 
 impl Inspector {
     pub fn show(&mut self, ui: &mut Ui, ctx: &PanelContext) -> Vec<PanelAction> {
-        let opened = tabs(ui, ctx.tab, tab_names(ctx)).map(PanelAction::OpenTab);
+        let opened =
+            tabs(ui, ctx.tab, tab_names(ctx, ui.available_width())).map(PanelAction::OpenTab);
         ui.add_space(4.0);
         self.dissector.follow(ctx);
         let asked = match (ctx.tab, ctx.selection) {
@@ -68,23 +74,26 @@ impl Inspector {
             (Some(Selection::Correction { client, step, .. }), Some(correction)) => {
                 why::correction(ui, ctx, client, &correction, step)
             }
-            (Some(Selection::Stall { client, at }), _) => why::stall(ui, ctx, client, at),
+            (Some(Selection::Stall { client, at }), _) => {
+                why::stall(ui, ctx, client, at, &mut self.sequence)
+            }
             _ => self.recent.show(ui, ctx),
         }
     }
 }
 
-fn tab_names(ctx: &PanelContext) -> impl Iterator<Item = (InspectorTab, &'static str)> {
+fn tab_names(ctx: &PanelContext, width: f32) -> impl Iterator<Item = (InspectorTab, &'static str)> {
     let has_what_if = ctx.variant.is_some() || ctx.tab == InspectorTab::WhatIf;
+    let has_figures = !has_what_if || width >= ALL_TABS_PX || ctx.tab == InspectorTab::Figures;
     let always = [
         (InspectorTab::Why, "Why"),
         (InspectorTab::Packets, "Packets"),
         (InspectorTab::Connection, "Channels"),
         (InspectorTab::Bandwidth, "Bits"),
         (InspectorTab::Delay, "Delay"),
-        (InspectorTab::Figures, "Figures"),
     ];
     always
         .into_iter()
+        .chain(has_figures.then_some((InspectorTab::Figures, "Figures")))
         .chain(has_what_if.then_some((InspectorTab::WhatIf, "What if")))
 }

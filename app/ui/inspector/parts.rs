@@ -216,7 +216,7 @@ pub(super) fn stacked_bar(
 }
 
 /// A length in the unit that suits it.
-pub(super) fn length(metres: f32) -> String {
+pub(crate) fn length(metres: f32) -> String {
     match f64::from(metres) {
         small if small != 0.0 && small.abs() < 0.01 => format!("{} mm", brief(small * 1e3)),
         metres => format!("{} m", brief(metres)),

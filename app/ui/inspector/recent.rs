@@ -108,7 +108,7 @@ fn shares(ui: &mut Ui, glitches: &[Glitch]) {
     ui.horizontal_wrapped(|ui| {
         for (&cause, count) in &counts {
             let (name, colour) = look(cause, theme);
-            swatch(ui, colour, format!("{count} {}", name.to_lowercase()));
+            swatch(ui, colour, format!("{name}: {count}"));
         }
     });
 }

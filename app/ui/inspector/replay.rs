@@ -2,13 +2,14 @@
 
 use egui::{Align2, FontId, Pos2, Rect, Sense, Shape, Ui, pos2, remap, vec2};
 use glam::Vec2;
-use laglab_sim::choices::CorrectionMethod;
+use laglab_sim::choices::{CorrectionMethod, Mode};
 use laglab_sim::record::{ClientId, Correction};
 
-use super::parts::length;
+use super::parts::{brief, length};
 use crate::theme::{SMALL, Theme};
 use crate::ui::context::{CorrectionStep, PanelContext};
 use crate::ui::icons::Icon;
+use crate::ui::plots::is_smoothed;
 use crate::ui::widgets::{hint, icon_button, segmented};
 
 /// Returns the step that the user moved to.
@@ -83,6 +84,11 @@ fn caption(
                 .map_or(0.0, |at| at.before.distance(at.after)),
         )
     };
+    let frame = ctx
+        .recording
+        .frame(ctx.recording.tick_rate().tick_from(correction.at));
+    let side = frame.as_ref().and_then(|frame| frame.client(client));
+    let is_smoothed = side.is_some_and(|side| is_smoothed(side, correction));
     let settings = ctx.settings.client(client);
     match step {
         CorrectionStep::Receive => format!(
@@ -97,6 +103,17 @@ fn caption(
             tick.offset(index as i64),
             gap(index)
         ),
+        CorrectionStep::Smooth
+            if !is_smoothed
+                && side.is_some_and(|side| {
+                    side.mode == Mode::Reconcile && side.avatar != Some(correction.body)
+                })
+                && correction.error_m <= settings.snap_distance_m =>
+        {
+            format!(
+                "The {kind} is drawn from the interpolation history, so the picture has nothing to hide."
+            )
+        }
         CorrectionStep::Smooth if settings.correction == CorrectionMethod::Snap => format!(
             "The picture snaps {} to the new prediction.",
             length(correction.error_m)
@@ -118,7 +135,7 @@ fn caption(
 /// which the two differ most.
 struct Diagram<'a> {
     correction: &'a Correction,
-    axis: &'static str,
+    axis: String,
     rect: Rect,
     before: Vec<Pos2>,
     after: Vec<Pos2>,
@@ -139,6 +156,7 @@ impl<'a> Diagram<'a> {
             .flat_map(|at| [at.before.dot(along), at.after.dot(along)]);
         let (low, high) = (values.clone().reduce(f32::min)?, values.reduce(f32::max)?);
 
+        let axis = format!("{axis}: {} to {} m", brief(low.into()), brief(high.into()));
         let spare = ui.clip_rect().bottom() - ui.cursor().top() - 40.0;
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), spare.clamp(84.0, 190.0)));
         let inner = rect.shrink2(vec2(16.0, 23.0));
@@ -209,7 +227,11 @@ impl<'a> Diagram<'a> {
             ],
         );
 
-        let response = ui.interact(self.rect, ui.scope_id().with("replay"), Sense::click_and_drag());
+        let response = ui.interact(
+            self.rect,
+            ui.scope_id().with("replay"),
+            Sense::click_and_drag(),
+        );
         let pointer = response.interact_pointer_pos()?;
         let distance = |index: &usize| (self.after[*index].x - pointer.x).abs();
         match (0..=last).min_by(|a, b| distance(a).total_cmp(&distance(b)))? {
@@ -225,16 +247,15 @@ impl<'a> Diagram<'a> {
                 .text(at, align, text, FontId::proportional(SMALL - 0.5), colour)
         };
         write(
-            edge.left_top(),
-            Align2::LEFT_TOP,
-            &format!("{} (m)", self.axis),
+            edge.center_bottom(),
+            Align2::CENTER_BOTTOM,
+            &self.axis,
             weak,
         );
         legend
             .into_iter()
-            .rev()
-            .fold(edge.right(), |right, (name, colour)| {
-                write(pos2(right, edge.top()), Align2::RIGHT_TOP, name, colour).left() - 8.0
+            .fold(edge.left(), |left, (name, colour)| {
+                write(pos2(left, edge.top()), Align2::LEFT_TOP, name, colour).right() + 10.0
             });
         let first = self.correction.tick;
         let last = first.offset(self.after.len() as i64 - 1);

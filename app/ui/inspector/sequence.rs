@@ -5,7 +5,7 @@ use egui::{
     pos2, vec2,
 };
 use laglab_netcore::time::Micros;
-use laglab_sim::record::{Direction, Fate, Packet};
+use laglab_sim::record::{Direction, Fate, Packet, PacketId};
 
 use super::parts::journey;
 use crate::theme::{self, SMALL, Theme};
@@ -35,7 +35,6 @@ impl Default for Sequence {
 
 impl Sequence {
     pub fn show(&mut self, ui: &mut Ui, ctx: &PanelContext) -> Option<PanelAction> {
-        let theme = Theme::of(ui);
         let choices = [
             (None, "Both ways"),
             (Some(Direction::Down), "Down"),
@@ -43,6 +42,18 @@ impl Sequence {
         ];
         self.only = segmented(ui, self.only, choices).unwrap_or(self.only);
         legend(ui);
+        self.diagram(ui, ctx, self.only, &[])
+    }
+
+    /// Fills `ui` with the packets that go `only` one way, or both. Those in `stressed` stand out.
+    pub fn diagram(
+        &mut self,
+        ui: &mut Ui,
+        ctx: &PanelContext,
+        only: Option<Direction>,
+        stressed: &[PacketId],
+    ) -> Option<PanelAction> {
+        let theme = Theme::of(ui);
         let (rect, response) =
             ui.allocate_exact_size(ui.available_size().max(vec2(120.0, 120.0)), Sense::click());
         response
@@ -61,15 +72,26 @@ impl Sequence {
             .iter()
             .flat_map(|frame| &frame.packets)
             .filter(|packet| {
-                packet.client == ctx.client && self.only.is_none_or(|only| only == packet.direction)
+                packet.client == ctx.client && only.is_none_or(|only| only == packet.direction)
             });
         let arrows = packets.map(|packet| (packet, lanes.arrow(ctx, packet)));
         let mut arrows: Vec<_> = arrows.filter(|(_, [_, tip])| tip.y >= rect.top()).collect();
         arrows.sort_by_key(|(packet, _)| packet.direction == Direction::Down);
         let painter = ui.painter_at(lanes.field().expand2(vec2(6.0, 0.0)));
         for &(packet, line) in &arrows {
-            let is_quiet = packet.direction == Direction::Up && self.only.is_none();
-            lanes.paint_packet(&painter, packet, line, colour(theme, packet, is_quiet), 1.2);
+            let is_quiet = packet.direction == Direction::Up && only.is_none();
+            let width = if stressed.contains(&packet.id) {
+                2.6
+            } else {
+                1.2
+            };
+            lanes.paint_packet(
+                &painter,
+                packet,
+                line,
+                colour(theme, packet, is_quiet),
+                width,
+            );
         }
 
         let pointer = response.hover_pos()?;

@@ -3,11 +3,12 @@
 use egui::{Color32, RichText, Ui};
 use laglab_netcore::time::{Micros, Tick};
 use laglab_sim::choices::Mode;
-use laglab_sim::record::{ClientId, Correction, Packet};
+use laglab_sim::record::{ClientId, Correction, Direction, Packet};
 use laglab_sim::recording::{Mark, MarkKind};
 
 use super::parts::{Row, journey, length, table, title_bar};
 use super::replay;
+use super::sequence::Sequence;
 use crate::theme::Theme;
 use crate::ui::context::{CorrectionStep, PanelAction, PanelContext, Selection};
 use crate::ui::icons::Icon;
@@ -103,6 +104,7 @@ pub(super) fn stall(
     ctx: &PanelContext,
     client: ClientId,
     at: Micros,
+    sequence: &mut Sequence,
 ) -> Option<PanelAction> {
     let theme = Theme::of(ui);
     let mut asked = title(
@@ -135,9 +137,10 @@ pub(super) fn stall(
     });
     if stall.missing.is_empty() {
         hint(ui, no_packet_to_blame(ctx, side.mode));
-        return asked;
+    } else {
+        section(ui, "Packets that would have prevented it");
     }
-    section(ui, "Any of these, in time, would have prevented it");
+
     table(ui, |ui| {
         for (_, packet) in stall
             .missing
@@ -149,8 +152,7 @@ pub(super) fn stall(
             }
         }
     });
-    hint(ui, "Click one to see its bits.");
-    asked
+    asked.or(sequence.diagram(ui, ctx, Some(Direction::Down), &stall.missing))
 }
 
 fn no_packet_to_blame(ctx: &PanelContext, mode: Mode) -> String {

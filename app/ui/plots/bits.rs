@@ -1,6 +1,6 @@
 //! The size of each snapshot, stacked by what its bits were spent on.
 
-use egui_plot::MarkerShape;
+use egui_plot::LineStyle;
 use strum::VariantArray;
 
 use super::Source;
@@ -30,15 +30,29 @@ pub(super) fn chart(source: &Source) -> Chart {
     let top = |size: &SnapshotSize| [size.sent_at.as_secs_f64(), f64::from(size.bits()) * per_bit];
 
     let mut traces = stack(source, &columns, per_bit);
+    if ctx.variant.is_some() {
+        // No colour would stand out against the stack at full strength.
+        traces
+            .iter_mut()
+            .for_each(|trace| trace.colour = trace.colour.lerp_to_gamma(theme.sunken, 0.55));
+    }
+    let outline = Some(Look::Line(LineStyle::Solid, 1.5));
     traces.extend(Trace::variant(
         source,
-        None,
+        outline,
         variant.iter().map(top).collect(),
     ));
-    let crosses = Look::Dots(MarkerShape::Down, 4.0);
+    let tallest = columns.iter().map(|size| top(size)[1]).fold(0.0, f64::max);
+    let overhead = |size: &SnapshotSize| [top(size)[0], tallest * 1.12];
+
     traces.push(
-        Trace::new("lost", theme.loss, crosses, lost.iter().map(top).collect())
-            .help("A packet of this snapshot never arrived."),
+        Trace::new(
+            "lost",
+            theme.loss,
+            Look::Flags,
+            lost.iter().map(overhead).collect(),
+        )
+        .help("A packet of this snapshot never arrived."),
     );
     let pick = |size: &SnapshotSize| Pick {
         at: top(size),
@@ -65,7 +79,15 @@ pub(super) fn chart(source: &Source) -> Chart {
         range: ctx.range,
         least_span: 1.0,
         traces,
-        picks: lost.iter().chain(&columns).map(pick).collect(),
+        picks: columns
+            .iter()
+            .map(pick)
+            .chain(lost.iter().map(|size| Pick {
+                at: overhead(size),
+                is_column: false,
+                ..pick(size)
+            }))
+            .collect(),
         empty: columns.is_empty().then(|| why_empty.into()),
         ..Chart::default()
     }

@@ -57,6 +57,8 @@ pub(super) enum Look {
     Dots(MarkerShape, f32),
     /// Dots on stalks that stand on zero.
     Stalks(MarkerShape),
+    /// Marks whose height means nothing.
+    Flags,
     /// The area down to these values, one for each point.
     Area(Vec<f64>),
 }
@@ -105,6 +107,7 @@ impl Trace {
                 }
             }
             Look::Dots(shape, radius) => plot.points(dots(*shape, *radius)),
+            Look::Flags => plot.points(dots(MarkerShape::Down, 3.5)),
             Look::Stalks(shape) => plot.points(dots(*shape, 4.0).stems(0.0)),
             Look::Area(floor) => {
                 let (xs, tops): (Vec<f64>, Vec<f64>) =
@@ -119,6 +122,7 @@ impl Trace {
         let distance = |index: &usize| (self.points[*index][0] - x).abs();
         let value = |index: usize| match &self.look {
             Look::Area(floor) => Some(self.points[index][1] - floor[index]).filter(|y| *y > 0.0),
+            Look::Flags => None,
             _ => Some(self.points[index][1]).filter(|y| y.is_finite()),
         };
         let near = (0..self.points.len()).filter(|i| distance(i) <= reach && value(*i).is_some());
@@ -326,6 +330,9 @@ impl Chart {
             if let Some(value) = trace.value_near(x, reach) {
                 fact(ui, trace.name, format!("{} {}", rounded(value), self.unit));
             }
+        }
+        if let Some(band) = self.bands.iter().find(|band| band.during.contains(&time)) {
+            ui.colored_label(band.colour, band.name);
         }
         let advice = match pick.map(|pick| pick.selection) {
             Some(Selection::Packet(id)) => format!("Click for the bits of {id}."),

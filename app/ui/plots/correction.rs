@@ -5,7 +5,7 @@ use glam::Vec2;
 use laglab_netcore::time::Micros;
 use laglab_sim::choices::{CorrectionMethod, Mode};
 use laglab_sim::correction::formula;
-use laglab_sim::metrics::rounded;
+
 use laglab_sim::recording::Recording;
 use strum::VariantArray;
 
@@ -16,6 +16,7 @@ use super::pages::Pages;
 use super::scale::{Point, bucket_s, largest};
 use crate::theme::method_line;
 use crate::ui::context::{Selection, TimeRange};
+use crate::ui::inspector::length;
 use crate::ui::widgets::words;
 
 /// A close-up passes over corrections smaller than this share of the largest in view.
@@ -27,7 +28,7 @@ pub(super) fn chart(source: &Source) -> Chart {
     let duration = settings.correction_time.max(Micros::from_millis(50));
     let in_view = marks(source, source.original, ctx.range);
     let featured = featured(source, &in_view, duration);
-    let close_up = featured.filter(|_| source.close_up);
+    let close_up = featured.filter(|mark| source.close_up && mark.is_smoothed);
     let range = close_up.map_or(ctx.range, |mark| TimeRange {
         start: mark.at - duration / 4,
         end: mark.at + duration * 3 / 2,
@@ -93,8 +94,8 @@ pub(super) fn chart(source: &Source) -> Chart {
     };
     let readout = |mark: CorrectionMark| {
         format!(
-            "{} m, {}",
-            rounded(mark.error_m.into()),
+            "{}, {}",
+            length(mark.error_m),
             words(mark.cause).to_lowercase()
         )
     };
@@ -102,14 +103,21 @@ pub(super) fn chart(source: &Source) -> Chart {
     Chart {
         title: "Correction",
         help: "The offset that each method adds to the new prediction, for the same error. \
-               In the formula, e is the error and u runs from 0 to 1 over the correction time.",
+               In the formula, e is the error, v its rate of change, T the correction time \
+               and u the share of T that has passed.",
         readout: featured.map(readout).unwrap_or_default(),
         unit: "m",
         range,
         least_span: 1e-4,
         traces,
         picks: errors.iter().map(pick).collect(),
-        note: (!errors.is_empty()).then(|| (formula(method).into(), theme.method(method))),
+        note: featured.map(|mark| match mark.is_smoothed {
+            true => (
+                format!("{method}: {}", formula(method)),
+                theme.method(method),
+            ),
+            false => ("not smoothed".into(), theme.text_weak),
+        }),
         empty: (errors.is_empty() && variant.is_empty()).then(|| why_empty(settings.mode)),
         ..Chart::default()
     }
@@ -156,7 +164,10 @@ fn featured(
             return Some(*selected);
         }
     }
-    let begun = in_view.iter().filter(|mark| mark.at <= ctx.cursor);
+    let any_smoothed = in_view.iter().any(|mark| mark.is_smoothed);
+    let begun = in_view
+        .iter()
+        .filter(|mark| mark.at <= ctx.cursor && mark.is_smoothed == any_smoothed);
     let finished = begun
         .clone()
         .filter(|mark| mark.at + duration * 3 / 2 <= ctx.recording.duration());

@@ -11,6 +11,7 @@ use laglab_sim::record::BodyField;
 
 use super::Choices;
 use super::chart::{Chart, Look};
+use super::layer::Layer;
 use crate::theme::{self, BODY, SMALL, Theme};
 use crate::ui::context::{PanelAction, PlotKind};
 use crate::ui::icons::Icon;
@@ -103,7 +104,9 @@ fn legend(ui: &mut Ui, chart: &Chart, choices: &mut Choices) {
     ui.allocate_ui_with_layout(row, Layout::left_to_right(Align::Center), |ui| {
         ui.set_min_size(row);
         ui.spacing_mut().item_spacing.x = if row.x < ROOMY_PX { 6.0 } else { 12.0 };
-        let mut listed = BTreeSet::new();
+        // Two shades of grey need only one entry, when room is short.
+        let mut listed =
+            BTreeSet::from_iter((row.x < ROOMY_PX).then_some(Layer::BunchHeaders.name()));
         let mut is_new = |name| listed.insert(name);
         let traces = chart
             .traces
@@ -166,7 +169,9 @@ fn entry(ui: &mut Ui, name: &str, colour: Color32, look: &Look, is_on: bool) -> 
             painter.extend(egui::Shape::dotted_line(&line, colour, 4.0, 1.1))
         }
         Look::Line(..) => painter.extend(egui::Shape::dashed_line(&line, (2.0, colour), 4.5, 2.0)),
-        Look::Dots(..) | Look::Stalks(_) => _ = painter.circle_filled(key.center(), 2.8, colour),
+        Look::Dots(..) | Look::Stalks(_) | Look::Flags => {
+            _ = painter.circle_filled(key.center(), 2.8, colour)
+        }
         Look::Area(_) => {
             _ = painter.rect_filled(
                 Rect::from_center_size(key.center(), Vec2::splat(7.0)),

@@ -25,6 +25,7 @@ use chart::Chart;
 use page::Subject;
 use pages::Pages;
 
+pub(super) use page::is_smoothed;
 pub(super) use pages::{WORK_PER_UPDATE, work};
 pub(super) use scale::round_step;
 

@@ -8,8 +8,8 @@ use laglab_netcore::interpolate::{Angle, InterpolatedVar, Sample};
 use laglab_netcore::time::{Micros, Tick};
 use laglab_sim::choices::Cause;
 use laglab_sim::record::{
-    BodyField, BodyId, BodySample, BufferState, ClientFrame, ClientId, Direction, Frame, PacketId,
-    Sprite,
+    BodyField, BodyId, BodySample, BufferState, ClientFrame, ClientId, Correction, Direction,
+    Frame, PacketId, Sprite,
 };
 use laglab_sim::recording::Recording;
 use laglab_sim::settings::ClientSettings;
@@ -93,6 +93,8 @@ pub(super) struct CorrectionMark {
     pub body: BodyId,
     pub error_m: f32,
     pub cause: Cause,
+    /// Whether the frames hold an offset for its body.
+    pub is_smoothed: bool,
     pub selection: Selection,
 }
 
@@ -257,6 +259,7 @@ impl Page {
             body: correction.body,
             error_m: correction.error_m,
             cause: correction.evidence.cause(),
+            is_smoothed: is_smoothed(client, correction),
             selection: Selection::correction(client.id, correction),
         });
         self.corrections.extend(marks);
@@ -309,6 +312,12 @@ impl Page {
             _ => self.dry_spells.push((since..render_time, state)),
         }
     }
+}
+
+/// A correction is not smoothed if its body is drawn from the history, or if it is too large.
+pub(crate) fn is_smoothed(client: &ClientFrame, correction: &Correction) -> bool {
+    let mut offsets = client.displays.iter().flat_map(|display| &display.offsets);
+    offsets.any(|offsets| offsets.body == correction.body)
 }
 
 fn received(client: &ClientFrame, subject: Subject) -> impl Iterator<Item = Received> {

@@ -25,15 +25,17 @@ pub(super) fn chart(source: &Source) -> Chart {
     let empty = smoothed
         .is_empty()
         .then(|| "No echo has come back in this stretch.".into());
-    let dots = Look::Dots(MarkerShape::Circle, 1.4);
+    let dots = Look::Dots(MarkerShape::Circle, (width_px / 200.0).clamp(1.5, 2.5));
     let mut traces = vec![
         Trace::new(
-            "samples",
-            theme.snapshot.gamma_multiply(0.75),
-            dots,
-            track(Track::Rtt),
+            "link",
+            theme.server.gamma_multiply(0.7),
+            Look::Line(SERVER_LINE, 1.0),
+            track(Track::WireRtt),
         )
-        .help("Each timestamp echo, less the time that the server held it."),
+        .help("What the link really added, both ways. The client cannot see this."),
+        Trace::new("samples", theme.snapshot, dots, track(Track::Rtt))
+            .help("Each timestamp echo, less the time that the server held it."),
         Trace::new(
             "smoothed",
             theme.client(ctx.client),
@@ -41,13 +43,6 @@ pub(super) fn chart(source: &Source) -> Chart {
             smoothed,
         )
         .help("The client's running estimate."),
-        Trace::new(
-            "link",
-            theme.server,
-            Look::Line(SERVER_LINE, 1.0),
-            track(Track::WireRtt),
-        )
-        .help("What the link really added, both ways. The client cannot see this."),
     ];
     let variant = source
         .variant
