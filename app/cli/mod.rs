@@ -11,11 +11,12 @@ mod relay;
 mod replay;
 mod results;
 mod run;
+mod shot;
 mod sweep;
 mod trace;
 mod tune;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -26,6 +27,7 @@ use laglab_sim::settings::nearest;
 
 use self::args::Sets;
 use crate::storage::{self, Opened};
+use crate::ui::{self, Next};
 
 /// A visual debugger for game netcode. With no command, it opens the window.
 #[derive(Parser)]
@@ -56,6 +58,8 @@ enum Command {
     Replay(replay::Args),
     /// List a saved session's packets, or dissect one
     Inspect(inspect::Args),
+    /// Draw the window at one moment into a picture, with no display
+    Shot(shot::Args),
     /// Read a latency log and summarise it
     Trace(trace::Args),
     /// Run a scenario over a grid of settings
@@ -91,14 +95,13 @@ pub fn main() -> ExitCode {
 impl Cli {
     fn run(self) -> Result<Outcome> {
         match self.command {
-            None => self
-                .start()
-                .and_then(|_| anyhow::bail!("the window is not built yet")),
+            None => self.open_window(),
             Some(Command::List(args)) => list::run(args),
             Some(Command::Init(args)) => init::run(args),
             Some(Command::Run(args)) => run::run(args),
             Some(Command::Replay(args)) => replay::run(args),
             Some(Command::Inspect(args)) => inspect::run(args),
+            Some(Command::Shot(args)) => shot::run(args),
             Some(Command::Trace(args)) => trace::run(args),
             Some(Command::Sweep(args)) => sweep::run(args),
             Some(Command::Tune(args)) => tune::run(args),
@@ -106,8 +109,15 @@ impl Cli {
         }
     }
 
-    /// What the window starts with, if the arguments say. A session with changes starts afresh.
-    fn start(&self) -> Result<Option<Opened>> {
+    fn open_window(&self) -> Result<Outcome> {
+        let source = self.source.as_deref().unwrap_or("demo".as_ref());
+        let (first, damage) = Next::from_opened(source, self.start(source)?);
+        ui::open(first, damage)?;
+        Ok(Outcome::Done)
+    }
+
+    /// What the window starts with. A session with changes starts afresh.
+    fn start(&self, source: &Path) -> Result<Opened> {
         if let (Some(word), [_, ..]) = (&self.source, &self.surplus[..]) {
             let (word, program) = (word.to_string_lossy(), Self::command());
             let nearest = nearest(&word, program.get_subcommands().map(|it| it.get_name()));
@@ -118,12 +128,12 @@ impl Cli {
         }
         let changes = self.sets.changes()?;
         if changes.is_empty() {
-            return self.source.as_deref().map(storage::open).transpose();
+            return storage::open(source);
         }
-        let scenario = match storage::open(self.source.as_deref().unwrap_or("demo".as_ref()))? {
+        let scenario = match storage::open(source)? {
             Opened::Scenario(scenario) => scenario.with_changes(&changes)?,
             Opened::Session { recording, .. } => rerun::what_if(&recording, Tick(0), &changes)?,
         };
-        Ok(Some(Opened::Scenario(scenario)))
+        Ok(Opened::Scenario(scenario))
     }
 }

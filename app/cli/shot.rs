@@ -82,7 +82,10 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     let time_of = |index: u16| args.at + Micros::from_secs(index.into()) / args.fps.into();
     if !variant.is_empty() {
         sitting.go_to(time_of(count - 1))?;
-        ensure!(args.from < time_of(count - 1), "--from must come before --at");
+        ensure!(
+            args.from < time_of(count - 1),
+            "--from must come before --at"
+        );
         sitting.go_to(args.from)?;
         sitting.branch(variant)?;
     }
@@ -96,7 +99,9 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
                 Event::Stall => MarkKind::Stall,
             })?;
         }
-        let path = args.frames.map_or(args.out.clone(), |_| numbered(&args.out, index + 1));
+        let path = args
+            .frames
+            .map_or(args.out.clone(), |_| numbered(&args.out, index + 1));
         render::save_png(&path, &sitting.picture(args.tab))?;
         progress.inc(1);
     }
@@ -108,7 +113,11 @@ impl Args {
     /// What to show, and the changes that make its variant.
     fn subject(&self) -> Result<(Next, Vec<Change>)> {
         let parse = |text: &String| parse_change(text, &mut storage::read_attachment);
-        let mut variant = self.what_if.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
+        let mut variant = self
+            .what_if
+            .iter()
+            .map(parse)
+            .collect::<Result<Vec<_>, _>>()?;
         let sets = self.sets.changes()?;
         let opened = match storage::open(&self.source)? {
             Opened::Scenario(scenario) => Opened::Scenario(scenario.with_changes(&sets)?),
@@ -129,15 +138,25 @@ fn numbered(path: &Path, number: u16) -> PathBuf {
 }
 
 fn parse_time(text: &str) -> Result<Micros> {
-    let seconds = text.parse().ok().filter(|seconds| (0.0..=LATEST_S).contains(seconds));
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|seconds| (0.0..=LATEST_S).contains(seconds));
     let seconds = seconds.with_context(|| format!("give seconds from 0 to {LATEST_S}"))?;
     Ok(Micros::from_secs_f64(seconds))
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2]> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| SIDES_PX.contains(side));
+    let side = |text: &str| {
+        text.trim()
+            .parse()
+            .ok()
+            .filter(|side| SIDES_PX.contains(side))
+    };
     let sides = text.split_once(['x', 'X', '×']);
     let size = sides.and_then(|(width, height)| Some([side(width)?, side(height)?]));
     let (least, most) = SIDES_PX.into_inner();
-    size.with_context(|| format!("give a width and a height from {least} to {most}, such as 1280x720"))
+    size.with_context(|| {
+        format!("give a width and a height from {least} to {most}, such as 1280x720")
+    })
 }

@@ -55,7 +55,8 @@ impl Offscreen {
 
     /// Leaves clear whatever is not painted.
     pub fn transparent(self) -> Self {
-        self.ctx.all_styles_mut(|style| style.visuals.panel_fill = egui::Color32::TRANSPARENT);
+        self.ctx
+            .all_styles_mut(|style| style.visuals.panel_fill = egui::Color32::TRANSPARENT);
         self
     }
 

@@ -91,12 +91,17 @@ impl Selection {
     }
 
     pub fn find_correction(self, recording: &Recording) -> Option<Correction> {
-        let Self::Correction { client, at, tick, .. } = self else {
+        let Self::Correction {
+            client, at, tick, ..
+        } = self
+        else {
             return None;
         };
         let frame = recording.frame(recording.tick_rate().tick_from(at))?;
         let mut corrections = frame.client(client)?.corrections.iter();
-        corrections.find(|found| (found.at, found.tick) == (at, tick)).cloned()
+        corrections
+            .find(|found| (found.at, found.tick) == (at, tick))
+            .cloned()
     }
 }
 
@@ -128,7 +133,9 @@ pub(crate) enum PanelAction {
     Zoom(f32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum PlotKind {
@@ -149,8 +156,21 @@ impl PlotKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[derive(Display, EnumString, VariantArray, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    VariantArray,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum InspectorTab {

@@ -153,7 +153,10 @@ impl Document {
 
     /// Whether a rerun on this build is known to give the recording again.
     pub fn is_reproducible(&self) -> bool {
-        matches!(self.check, Check::NotNeeded | Check::Done(Verdict::Reproduced))
+        matches!(
+            self.check,
+            Check::NotNeeded | Check::Done(Verdict::Reproduced)
+        )
     }
 
     pub fn request(&mut self, request: Request) {

@@ -73,14 +73,23 @@ impl Window {
     }
 
     fn suggested_path(&self, errand: &Errand) -> Option<PathBuf> {
-        let last_folder = self.preferences.recent.first().and_then(|file| file.parent());
-        let folder = last_folder.map(Path::to_owned).or(std::env::current_dir().ok());
+        let last_folder = self
+            .preferences
+            .recent
+            .first()
+            .and_then(|file| file.parent());
+        let folder = last_folder
+            .map(Path::to_owned)
+            .or(std::env::current_dir().ok());
         let name = match errand {
             Errand::ExportPlot(plot) => format!("{}-{plot}", self.document.name),
             _ => self.document.name.clone(),
         };
         // The name may come from someone else's file, and must not lead out of the folder.
-        let name = name.replace(|letter: char| !letter.is_alphanumeric() && letter != '_', "-");
+        let name = name.replace(
+            |letter: char| !letter.is_alphanumeric() && letter != '_',
+            "-",
+        );
         Some(folder?.join(name).with_extension(errand.extension()?))
     }
 
@@ -98,7 +107,9 @@ impl Window {
                     .save_file(),
             };
             // A desktop with no file chooser answers exactly as Cancel does.
-            Ok(vec![chosen.map_or(typed.into(), |path| Intent::Run(errand, path))])
+            Ok(vec![
+                chosen.map_or(typed.into(), |path| Intent::Run(errand, path)),
+            ])
         });
     }
 
@@ -123,7 +134,11 @@ impl Window {
     }
 
     pub(super) fn offer_recovery(&mut self) {
-        let spools = self.host.spool_folder.iter().flat_map(|folder| storage::abandoned(folder));
+        let spools = self
+            .host
+            .spool_folder
+            .iter()
+            .flat_map(|folder| storage::abandoned(folder));
         for spool in spools.take(OFFERED_SPOOLS) {
             self.messages.add(Message::recovery(Arc::new(spool)));
         }
@@ -153,7 +168,10 @@ impl Window {
                     storage::save_session(path, &recording)?;
                     receipt();
                     let remember = Intent::Remember(path.to_owned());
-                    Ok([remember].into_iter().chain(next.map(Intent::ReplaceNow)).collect())
+                    Ok([remember]
+                        .into_iter()
+                        .chain(next.map(Intent::ReplaceNow))
+                        .collect())
                 });
             }
             Errand::SaveScenario => self.write(path, move |path| {
@@ -175,7 +193,12 @@ impl Window {
     }
 
     fn plot_picture(&self, plot: PlotKind) -> RgbaImage {
-        let ctx = Self::panel_context(&self.document, self.playhead.tick, self.gaze, self.focus.tab);
+        let ctx = Self::panel_context(
+            &self.document,
+            self.playhead.tick,
+            self.gaze,
+            self.focus.tab,
+        );
         let mut plots = super::plots::Plots::default();
         Offscreen::new(PLOT_PICTURE_PX, self.preferences.theme())
             .with_pixels_per_point(2.0)
@@ -185,18 +208,29 @@ impl Window {
     }
 
     fn write_picture(&mut self, path: PathBuf, picture: RgbaImage) {
-        self.write(path, move |path| render::save_png(path, &picture).map(|()| Vec::new()));
+        self.write(path, move |path| {
+            render::save_png(path, &picture).map(|()| Vec::new())
+        });
     }
 
     fn read(&mut self, name: &str, work: impl FnOnce() -> Result<Vec<Intent>> + Send + 'static) {
-        self.reads.push(Job::start(&self.host.threading, name, |_| work()));
+        self.reads
+            .push(Job::start(&self.host.threading, name, |_| work()));
     }
 
-    fn write(&mut self, path: PathBuf, work: impl FnOnce(&Path) -> Result<Vec<Intent>> + Send + 'static) {
-        self.writes.push(Job::start(&self.host.threading, "write", move |_| {
-            let mut intents = work(&path)?;
-            intents.push(Intent::Say(Message::done(format!("Saved {}", path.display()))));
-            Ok(intents)
-        }));
+    fn write(
+        &mut self,
+        path: PathBuf,
+        work: impl FnOnce(&Path) -> Result<Vec<Intent>> + Send + 'static,
+    ) {
+        self.writes
+            .push(Job::start(&self.host.threading, "write", move |_| {
+                let mut intents = work(&path)?;
+                intents.push(Intent::Say(Message::done(format!(
+                    "Saved {}",
+                    path.display()
+                ))));
+                Ok(intents)
+            }));
     }
 }

@@ -30,7 +30,9 @@ pub(crate) enum Intent {
     EditBookmark,
     SetBookmark(Tick, Option<Bookmark>),
     /// Start again with the settings in force, from this seed.
-    Restart { seed: u64 },
+    Restart {
+        seed: u64,
+    },
     DiscardWhatIf,
     /// Let go of the seat, or else of the selection.
     Escape,

@@ -23,7 +23,9 @@ pub(crate) fn open(first: Next, warning: Option<String>) -> Result<()> {
             threading: Threading::Background(Arc::new(move || ctx.request_repaint())),
             spool_folder: storage::spool_dir(),
         };
-        let remembered = creation.storage.and_then(|kept| eframe::get_value(kept, eframe::APP_KEY));
+        let remembered = creation
+            .storage
+            .and_then(|kept| eframe::get_value(kept, eframe::APP_KEY));
         let mut window = Window::new(host, first, remembered.unwrap_or_default())?;
         if let Some(warning) = warning {
             window.obey(Intent::Say(Message::problem(warning)), &creation.egui_ctx);
@@ -57,7 +59,9 @@ pub(crate) fn launch<'a>(
     eframe::run_native(title, options, creator).map_err(|error| {
         let cause = match error {
             eframe::Error::AppCreation(error) => return anyhow!(error),
-            eframe::Error::WinitEventLoop(_) => "there is no display to open a window on".to_owned(),
+            eframe::Error::WinitEventLoop(_) => {
+                "there is no display to open a window on".to_owned()
+            }
             other => format!("the display could not give an OpenGL window ({other})"),
         };
         anyhow!("{cause}. `laglab run SCENARIO` and `laglab shot` work without one.")

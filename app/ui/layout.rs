@@ -27,7 +27,11 @@ impl Window {
     /// Draws every panel. Nothing about the session changes until `intents` are obeyed.
     pub(crate) fn draw(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) {
         let theme = Theme::of(ui);
-        let frame = |x, y| Frame::new().fill(theme.panel).inner_margin(Margin::symmetric(x, y));
+        let frame = |x, y| {
+            Frame::new()
+                .fill(theme.panel)
+                .inner_margin(Margin::symmetric(x, y))
+        };
         let size = ui.max_rect().size();
         Panel::top("top bar")
             .exact_size(TOP_BAR_HEIGHT)
@@ -35,14 +39,25 @@ impl Window {
             .show(ui, |ui| self.top_bar(ui, intents));
 
         let (panels, settings) = (*self.preferences.panels(), self.settings());
-        let ctx = Self::panel_context(&self.document, self.playhead.tick, self.gaze, self.focus.tab);
+        let ctx = Self::panel_context(
+            &self.document,
+            self.playhead.tick,
+            self.gaze,
+            self.focus.tab,
+        );
         let parts = &mut self.parts;
         let mut actions = Vec::new();
         Panel::bottom("timeline")
             .exact_size(timeline::HEIGHT + 10.0)
             .frame(frame(12, 4))
             .show(ui, |ui| {
-                timeline::show(ui, &ctx, &mut self.gaze.timeline_axis, self.playhead, intents);
+                timeline::show(
+                    ui,
+                    &ctx,
+                    &mut self.gaze.timeline_axis,
+                    self.playhead,
+                    intents,
+                );
             });
         if panels.plots && !self.focus.plots.is_empty() {
             Panel::bottom(("plots", self.preferences.presenting))
@@ -61,7 +76,9 @@ impl Window {
                 .default_size(SETTINGS_WIDTH)
                 .size_range(210.0..=380.0)
                 .frame(frame(0, 0))
-                .show(ui, |ui| parts.settings.show(ui, &ctx, &settings, only, intents));
+                .show(ui, |ui| {
+                    parts.settings.show(ui, &ctx, &settings, only, intents)
+                });
         }
         if panels.inspector {
             Panel::right("inspector")
@@ -79,7 +96,11 @@ impl Window {
                 what_if.banner(ui, self.document.last_tick(), intents);
             }
             let playable = self.playhead.following && self.playhead.playing;
-            actions.extend(parts.views.show(ui, &ctx, self.preferences.overlays, playable));
+            actions.extend(
+                parts
+                    .views
+                    .show(ui, &ctx, self.preferences.overlays, playable),
+            );
         });
         intents.extend(actions.into_iter().map(Intent::Panel));
     }

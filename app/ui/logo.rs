@@ -13,7 +13,11 @@ pub(super) fn paint(painter: &Painter, rect: Rect) {
     let (side, client) = (rect.width(), theme.client(ClientId::FIRST));
     let at = |x, y| rect.min + vec2(x, y) * side;
     painter.rect_filled(rect, side * 0.22, theme.stage.floor);
-    painter.circle_stroke(at(0.66, 0.34), side * 0.16, Stroke::new(side * 0.07, theme.server));
+    painter.circle_stroke(
+        at(0.66, 0.34),
+        side * 0.16,
+        Stroke::new(side * 0.07, theme.server),
+    );
     painter.circle_filled(at(0.34, 0.66), side * 0.18, client);
 }
 

@@ -27,8 +27,8 @@ mod window;
 mod wire;
 
 pub(crate) use context::InspectorTab;
-pub(crate) use preferences::Preferences;
-pub(crate) use sitting::Sitting;
 pub(crate) use intent::Next;
 pub(crate) use launch::{launch, open};
+pub(crate) use preferences::Preferences;
+pub(crate) use sitting::Sitting;
 pub use window::Window;

@@ -126,7 +126,10 @@ impl Window {
     /// Loops the second either side of the cursor, or stops looping.
     fn toggle_loop(&mut self) {
         let second = i64::from(self.document.recording.tick_rate().hz());
-        let around = (self.playhead.tick.offset(-second), self.playhead.tick.offset(second));
+        let around = (
+            self.playhead.tick.offset(-second),
+            self.playhead.tick.offset(second),
+        );
         self.set_loop(self.playhead.looped.is_none().then_some(around));
     }
 
@@ -143,7 +146,9 @@ impl Window {
             self.messages.add(Message::remark(text));
             return Ok(());
         };
-        timeline::visit(recording, mark).into_iter().try_for_each(|action| self.obey_panel(action))
+        timeline::visit(recording, mark)
+            .into_iter()
+            .try_for_each(|action| self.obey_panel(action))
     }
 
     fn select(&mut self, selection: Selection) {
@@ -202,12 +207,21 @@ impl Window {
         // Nothing follows the end of a recording, so a change made there applies to all of it.
         let at_end = self.playhead.tick == self.document.last_tick();
         let cursor = if at_end { Tick(0) } else { self.playhead.tick };
-        let (reproducible, is_new) = (self.document.is_reproducible(), self.document.what_if.is_none());
+        let (reproducible, is_new) = (
+            self.document.is_reproducible(),
+            self.document.what_if.is_none(),
+        );
         let trunk = Trunk {
             recording: &self.document.recording,
             reproducible,
         };
-        WhatIf::amend(&mut self.document.what_if, trunk, cursor, action, &self.host.threading)?;
+        WhatIf::amend(
+            &mut self.document.what_if,
+            trunk,
+            cursor,
+            action,
+            &self.host.threading,
+        )?;
         if is_new {
             self.focus.tab = InspectorTab::WhatIf;
         }
@@ -243,7 +257,10 @@ impl Window {
                 let outcome = self.document.what_if.as_ref().and_then(WhatIf::outcome);
                 let (recording, session) = outcome.context("the what-if is not ready")?;
                 let annotated = !recording.bookmarks().is_empty();
-                let played = recording.scenario().actions(..).any(|(_, action)| action.is_input());
+                let played = recording
+                    .scenario()
+                    .actions(..)
+                    .any(|(_, action)| action.is_input());
                 let mut document = self.host.run(Runner::resume(recording, session))?;
                 if annotated || played {
                     document.touch();
@@ -252,7 +269,10 @@ impl Window {
             }
             next => self.host.document(next)?,
         };
-        self.document.rescued.take().inspect(|spool| spool.discard());
+        self.document
+            .rescued
+            .take()
+            .inspect(|spool| spool.discard());
         let Some(document) = document else {
             self.closing = true;
             return Ok(());
@@ -270,7 +290,9 @@ impl Window {
     /// Tells of the connection events that were recorded after tick `heard`.
     pub(super) fn announce_notices(&mut self, heard: Tick) {
         let (recording, networked) = (&self.document.recording, self.document.is_networked());
-        let marks = recording.marks(heard.next()..).filter(|mark| mark.kind == MarkKind::Notice);
+        let marks = recording
+            .marks(heard.next()..)
+            .filter(|mark| mark.kind == MarkKind::Notice);
         for frame in marks.filter_map(|mark| recording.frame(mark.tick)) {
             for notice in &frame.notices {
                 let worth_telling = match notice.kind {
@@ -279,7 +301,8 @@ impl Window {
                     _ => true,
                 };
                 if worth_telling {
-                    self.messages.add(Message::remark(super::widgets::sentence(notice)));
+                    self.messages
+                        .add(Message::remark(super::widgets::sentence(notice)));
                 }
             }
         }

@@ -111,7 +111,9 @@ impl TimeAxis {
     /// Multiplies the length by `factor`, keeping `anchor` in its place.
     pub fn zoom(&mut self, factor: f32, anchor: Micros) {
         let old = self.range.length();
-        let length = old.scaled(factor.into()).clamp(Self::SHORTEST, self.longest);
+        let length = old
+            .scaled(factor.into())
+            .clamp(Self::SHORTEST, self.longest);
         let before = (anchor - self.range.start).scaled(length.0 as f64 / old.0 as f64);
         self.place(anchor - before, length);
     }

@@ -70,7 +70,8 @@ impl Preferences {
 
     /// How much to enlarge a window of this height, if presenting.
     pub fn presenting_zoom(&self, height: f32) -> Option<f32> {
-        self.presenting.then(|| (height / PRESENTING_HEIGHT).max(LEAST_PRESENTING_ZOOM))
+        self.presenting
+            .then(|| (height / PRESENTING_HEIGHT).max(LEAST_PRESENTING_ZOOM))
     }
 
     pub fn theme(&self) -> egui::Theme {

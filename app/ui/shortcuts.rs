@@ -18,7 +18,11 @@ struct Shortcut {
     act: fn(&mut Window, Way) -> Option<Intent>,
 }
 
-const fn key(key: Key, help: &'static str, act: fn(&mut Window, Way) -> Option<Intent>) -> Shortcut {
+const fn key(
+    key: Key,
+    help: &'static str,
+    act: fn(&mut Window, Way) -> Option<Intent>,
+) -> Shortcut {
     let keys = KeyboardShortcut::new(Modifiers::NONE, key);
     Shortcut { keys, help, act }
 }
@@ -36,8 +40,13 @@ fn flip(switch: &mut bool) -> Option<Intent> {
 }
 
 fn change_speed(window: &Window, notches: isize) -> Option<Intent> {
-    let now = SPEEDS.iter().position(|&speed| speed == window.playhead.speed)?;
-    SPEEDS.get(now.checked_add_signed(notches)?).copied().map(Intent::Speed)
+    let now = SPEEDS
+        .iter()
+        .position(|&speed| speed == window.playhead.speed)?;
+    SPEEDS
+        .get(now.checked_add_signed(notches)?)
+        .copied()
+        .map(Intent::Speed)
 }
 
 #[rustfmt::skip]
@@ -81,7 +90,8 @@ const PLAYING: &[(&str, &str)] = &[
 
 /// Whether keys are meant for the window as a whole, and not for a field, a menu or a dialog.
 pub(super) fn keyboard_is_free(ctx: &Context) -> bool {
-    let taken = ctx.memory(|memory| memory.focused().is_some() || memory.top_modal_layer().is_some());
+    let taken =
+        ctx.memory(|memory| memory.focused().is_some() || memory.top_modal_layer().is_some());
     !taken && !ctx.any_popup_open()
 }
 
@@ -109,10 +119,16 @@ pub(super) fn help_sheet(ui: &mut Ui) {
             Key::OpenBracket | Key::CloseBracket => keys.logical_key.symbol_or_name().to_owned(),
             _ => keys.format(&egui::ModifierNames::NAMES, ui.ctx().os().is_mac()),
         };
-        shortcuts.iter().map(|shortcut| (name(&shortcut.keys), shortcut.help)).collect()
+        shortcuts
+            .iter()
+            .map(|shortcut| (name(&shortcut.keys), shortcut.help))
+            .collect()
     };
     let (time, window) = (rows(TIME), rows(WINDOW));
-    let playing = PLAYING.iter().map(|&(keys, help)| (keys.to_owned(), help)).collect();
+    let playing = PLAYING
+        .iter()
+        .map(|&(keys, help)| (keys.to_owned(), help))
+        .collect();
     ui.columns(2, |columns| {
         list(&mut columns[0], "Time", time);
         list(&mut columns[1], "Window", window);
@@ -123,11 +139,14 @@ pub(super) fn help_sheet(ui: &mut Ui) {
 fn list(ui: &mut Ui, title: &str, rows: Vec<(String, &str)>) {
     ui.add_space(4.0);
     widgets::section(ui, title);
-    Grid::new(title).min_row_height(16.0).min_col_width(56.0).show(ui, |ui| {
-        for (keys, help) in rows {
-            ui.label(RichText::new(keys).monospace().color(Theme::of(ui).accent));
-            ui.label(help);
-            ui.end_row();
-        }
-    });
+    Grid::new(title)
+        .min_row_height(16.0)
+        .min_col_width(56.0)
+        .show(ui, |ui| {
+            for (keys, help) in rows {
+                ui.label(RichText::new(keys).monospace().color(Theme::of(ui).accent));
+                ui.label(help);
+                ui.end_row();
+            }
+        });
 }

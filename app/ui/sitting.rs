@@ -33,7 +33,10 @@ impl Sitting {
         let tick = self.window.recording().tick_rate().tick_at(time);
         self.window.run_or_seek(tick);
         let end_s = self.window.recording().duration().as_secs_f64();
-        ensure!(self.window.cursor() == tick, "the session ends at {end_s:.3} s");
+        ensure!(
+            self.window.cursor() == tick,
+            "the session ends at {end_s:.3} s"
+        );
         // Drawn as it looks while playing, though no time passes.
         self.window.playhead.playing = true;
         Ok(())
@@ -44,15 +47,23 @@ impl Sitting {
         for (key, value) in changes {
             self.window.branch(Action::Set(key, value))?;
         }
-        self.window.document.what_if.as_mut().map_or(Ok(()), |what_if| what_if.catch_up())
+        self.window
+            .document
+            .what_if
+            .as_mut()
+            .map_or(Ok(()), |what_if| what_if.catch_up())
     }
 
     pub fn select_last(&mut self, kind: MarkKind) -> Result<()> {
         let (window, name) = (&mut self.window, timeline::name_of(kind));
         let recording = window.document.original();
-        let found = recording.marks(..=window.cursor()).rfind(|mark| mark.kind == kind);
+        let found = recording
+            .marks(..=window.cursor())
+            .rfind(|mark| mark.kind == kind);
         let mark = found.with_context(|| format!("there is no {name} up to that moment"))?;
-        timeline::visit(recording, mark).into_iter().try_for_each(|action| window.obey_panel(action))
+        timeline::visit(recording, mark)
+            .into_iter()
+            .try_for_each(|action| window.obey_panel(action))
     }
 
     pub fn picture(&mut self, tab: Option<InspectorTab>) -> RgbaImage {

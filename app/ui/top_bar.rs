@@ -7,10 +7,10 @@ use super::dialogs::Dialog;
 use super::document::Check;
 use super::icons::Icon;
 use super::intent::{Errand, Intent};
+use super::logo;
 use super::playhead::SPEEDS;
 use super::widgets::{self, icon_button};
 use super::window::Window;
-use super::logo;
 use crate::storage;
 use crate::theme::{self, TITLE, Theme};
 
@@ -61,7 +61,10 @@ impl Window {
     fn scenario_menu(&self, ui: &mut Ui, intents: &mut Vec<Intent>) {
         for (name, summary) in storage::built_in_scenarios() {
             let summary = RichText::new(summary).small().weak();
-            if ui.add(Button::new(widgets::words(name)).right_text(summary)).clicked() {
+            if ui
+                .add(Button::new(widgets::words(name)).right_text(summary))
+                .clicked()
+            {
                 intents.push(Intent::Open(name.into()));
             }
         }
@@ -88,7 +91,11 @@ impl Window {
                 group(ui, "Recent");
             }
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            if ui.button(name).on_hover_text(path.display().to_string()).clicked() {
+            if ui
+                .button(name)
+                .on_hover_text(path.display().to_string())
+                .clicked()
+            {
                 intents.push(Intent::Open(path.clone()));
             }
         }
@@ -143,7 +150,11 @@ impl Window {
         } else {
             (Icon::Play, "Play")
         };
-        let end = if self.document.extent().growing { "Go live" } else { "To the end" };
+        let end = if self.document.extent().growing {
+            "Go live"
+        } else {
+            "To the end"
+        };
         for (icon, name, intent) in [
             (Icon::ToStart, "To the start", Intent::ToStart),
             (Icon::StepBack, "One tick back", Intent::Step(-1)),
@@ -157,19 +168,29 @@ impl Window {
         }
         let speeds = ui.menu_button(format!("{}×", playhead.speed), |ui| {
             for speed in SPEEDS {
-                if ui.selectable_label(speed == playhead.speed, format!("{speed}×")).clicked() {
+                if ui
+                    .selectable_label(speed == playhead.speed, format!("{speed}×"))
+                    .clicked()
+                {
                     intents.push(Intent::Speed(speed));
                 }
             }
         });
-        speeds.response.accessible_name("Speed").on_hover_text("Speed");
+        speeds
+            .response
+            .accessible_name("Speed")
+            .on_hover_text("Speed");
         ui.add_space(6.0);
         let time = widgets::clock(self.document.recording.tick_rate().time_of(playhead.tick));
         let time = RichText::new(time).monospace().size(TITLE);
         ui.label(time.color(Theme::of(ui).text_strong));
         if roomy {
             ui.add_space(8.0);
-            ui.label(RichText::new(format!("tick {}", playhead.tick)).monospace().weak());
+            ui.label(
+                RichText::new(format!("tick {}", playhead.tick))
+                    .monospace()
+                    .weak(),
+            );
         }
     }
 
@@ -178,14 +199,20 @@ impl Window {
         let current = self.document.recording.scenario().seed();
         if icon_button(ui, Icon::Dice, "New seed").clicked() {
             intents.push(match getrandom::u64() {
-                Ok(random) => Intent::Restart { seed: 1 + random % LARGEST_NEW_SEED },
+                Ok(random) => Intent::Restart {
+                    seed: 1 + random % LARGEST_NEW_SEED,
+                },
                 Err(error) => Intent::Say(anyhow::anyhow!("no randomness: {error}").into()),
             });
         }
         let mut seed = current;
-        let field = DragValue::new(&mut seed).speed(0.0).update_while_editing(false);
+        let field = DragValue::new(&mut seed)
+            .speed(0.0)
+            .update_while_editing(false);
         let help = "Every bot and every loss follows from the seed. Type another to restart.";
-        ui.add(field.prefix("seed ")).accessible_name("Seed").on_hover_text(help);
+        ui.add(field.prefix("seed "))
+            .accessible_name("Seed")
+            .on_hover_text(help);
         if seed != current {
             intents.push(Intent::Restart { seed });
         }
@@ -197,19 +224,28 @@ impl Window {
         let slowed = document.live.as_ref().and_then(|live| live.slowed_to);
         let (text, colour, help) = match (&document.check, slowed) {
             (Check::Running(job), _) => (
-                format!("Verifying, {:.0}%", job.share_done(document.last_tick()) * 100.0),
+                format!(
+                    "Verifying, {:.0}%",
+                    job.share_done(document.last_tick()) * 100.0
+                ),
                 theme.text_weak,
                 "You see exactly what was recorded, while this build reruns it.".to_owned(),
             ),
             (Check::Done(Verdict::Differs(difference)), _) => (
                 format!("Differs from tick {}", difference.tick),
                 theme.warning,
-                format!("{}\nWhat you see is still exactly what was recorded.", difference),
+                format!(
+                    "{}\nWhat you see is still exactly what was recorded.",
+                    difference
+                ),
             ),
             (Check::Done(_), _) => (
                 "Reproduced".to_owned(),
                 theme.good,
-                format!("This build reran {} and got the same frames.", document.name),
+                format!(
+                    "This build reran {} and got the same frames.",
+                    document.name
+                ),
             ),
             (Check::Failed(why), _) => ("Not verified".to_owned(), theme.warning, why.clone()),
             (_, Some(speed)) => (

@@ -56,7 +56,9 @@ impl WhatIf {
         action: Action,
         threading: &Threading,
     ) -> Result<()> {
-        let mut edits = slot.as_ref().map_or_else(|| Edits::new(cursor), |old| old.edits.clone());
+        let mut edits = slot
+            .as_ref()
+            .map_or_else(|| Edits::new(cursor), |old| old.edits.clone());
         match action {
             Action::Set(key, value) => {
                 edits.changes.retain(|(changed, _)| *changed != key);
@@ -141,7 +143,11 @@ impl WhatIf {
     }
 
     fn buttons(&self, ui: &mut Ui, last: Tick, intents: &mut Vec<Intent>) {
-        if ui.button("Discard").on_hover_text("Go back to the original").clicked() {
+        if ui
+            .button("Discard")
+            .on_hover_text("Go back to the original")
+            .clicked()
+        {
             intents.push(Intent::DiscardWhatIf);
         }
         if let Some(job) = &self.job {
@@ -152,7 +158,11 @@ impl WhatIf {
         if ui.button("Keep").on_hover_text(help).clicked() {
             intents.push(Intent::Replace(Next::Variant));
         }
-        if ui.button("Replay").on_hover_text("Play both from where they part").clicked() {
+        if ui
+            .button("Replay")
+            .on_hover_text("Play both from where they part")
+            .clicked()
+        {
             let from = self.scenario.tick_rate().time_of(self.from());
             intents.extend([PanelAction::Seek(from).into(), Intent::TogglePlay]);
         }
@@ -181,17 +191,26 @@ impl Edits {
     }
 
     fn label(&self) -> String {
-        let changes = self.changes.iter().map(|(key, value)| format!("{key} = {value}"));
+        let changes = self
+            .changes
+            .iter()
+            .map(|(key, value)| format!("{key} = {value}"));
         let events = self.events.iter().map(|(_, event)| event.to_string());
         changes.chain(events).collect::<Vec<_>>().join(", ")
     }
 }
 
 impl Rerun {
-    fn of(original: &Recording, reproducible: bool, variant: Scenario, progress: &Progress) -> Result<Self> {
+    fn of(
+        original: &Recording,
+        reproducible: bool,
+        variant: Scenario,
+        progress: &Progress,
+    ) -> Result<Self> {
         let last = original.last_tick().unwrap_or_default();
         let record = |scenario| {
-            let (mut recording, session) = rerun::record(scenario, last, |at| progress.reached(at))?;
+            let (mut recording, session) =
+                rerun::record(scenario, last, |at| progress.reached(at))?;
             recording.set_bookmarks(original.bookmarks().to_vec());
             anyhow::Ok((recording, session))
         };

@@ -228,7 +228,10 @@ impl Window {
         intents.extend(dropped.map(|file| Intent::Open(file.path().to_owned())));
         self.draw(ui, &mut intents);
         self.messages.show(&ctx, self.clock, &mut intents);
-        self.dialog = self.dialog.take().and_then(|open| open.show(&ctx, &mut intents));
+        self.dialog = self
+            .dialog
+            .take()
+            .and_then(|open| open.show(&ctx, &mut intents));
         for intent in intents {
             self.obey(intent, &ctx);
             ctx.request_repaint();
@@ -280,7 +283,11 @@ impl Window {
     /// A worker or a finished job wakes the window itself, so a paused one sleeps.
     fn schedule_repaint(&self, ctx: &Context) {
         let inline = matches!(self.host.threading, Threading::Inline);
-        let rerunning = self.document.what_if.as_ref().is_some_and(WhatIf::is_running);
+        let rerunning = self
+            .document
+            .what_if
+            .as_ref()
+            .is_some_and(WhatIf::is_running);
         if self.playhead.playing && (inline || !self.playhead.following) {
             ctx.request_repaint();
         } else if rerunning || matches!(self.document.check, Check::Running(_)) {

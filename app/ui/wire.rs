@@ -31,7 +31,10 @@ pub(super) fn show(ui: &mut Ui, rect: Rect, ctx: &PanelContext) -> Vec<PanelActi
     down.paint(&painter, theme);
     up.paint(&painter, theme);
 
-    let first = ctx.recording.tick_rate().tick_at(ctx.cursor - LONGEST_FLIGHT);
+    let first = ctx
+        .recording
+        .tick_rate()
+        .tick_at(ctx.cursor - LONGEST_FLIGHT);
     let mut nearest: Option<(f32, Pos2, Packet)> = None;
     for frame in ctx.recording.frames(first..=ctx.tick) {
         for packet in frame.packets.iter().filter(|p| p.client == ctx.client) {
@@ -75,7 +78,9 @@ struct Cable {
 
 impl Cable {
     fn new(rect: Rect, direction: Direction, ctx: &PanelContext, colour: Color32) -> Self {
-        let run = rect.with_min_y(rect.top() + CAPTION_HEIGHT).shrink2(vec2(0.0, 12.0));
+        let run = rect
+            .with_min_y(rect.top() + CAPTION_HEIGHT)
+            .shrink2(vec2(0.0, 12.0));
         let (from, to) = match direction {
             Direction::Down => (run.right_top(), run.left_bottom()),
             Direction::Up => (run.left_top(), run.right_bottom()),
@@ -107,7 +112,13 @@ impl Cable {
     }
 
     /// Returns where the packet is, if it is in view.
-    fn paint_packet(&self, painter: &Painter, theme: &Theme, packet: &Packet, now: Micros) -> Option<Pos2> {
+    fn paint_packet(
+        &self,
+        painter: &Painter,
+        theme: &Theme,
+        packet: &Packet,
+        now: Micros,
+    ) -> Option<Pos2> {
         let share = |part: Micros, whole: Micros| part.0 as f32 / whole.0.max(1) as f32;
         // A lost packet has no arrival, so it is drawn dying half way.
         let (flight, reach, glow) = match packet.fate.arrival() {

@@ -95,7 +95,11 @@ impl Runner {
         while !self.ended && has_time() && (self.is_short_of_target() || self.pacer.take()) {
             self.step();
         }
-        if let Some(Err(error)) = self.spool.as_mut().map(|spool| spool.update(&self.recording)) {
+        if let Some(Err(error)) = self
+            .spool
+            .as_mut()
+            .map(|spool| spool.update(&self.recording))
+        {
             self.report(&error);
         }
     }

@@ -16,8 +16,14 @@ const LONGEST_NOTE: usize = 2000;
 pub(crate) enum Dialog {
     Path(PathForm),
     /// `next` would lose a person's work. `save` asks where to put it first.
-    Unsaved { next: Next, save: Box<Dialog> },
-    Bookmark { bookmark: Bookmark, exists: bool },
+    Unsaved {
+        next: Next,
+        save: Box<Dialog>,
+    },
+    Bookmark {
+        bookmark: Bookmark,
+        exists: bool,
+    },
     Help,
 }
 
@@ -82,7 +88,9 @@ fn buttons(ui: &mut Ui, dismiss: &str, own: impl FnOnce(&mut Ui) -> Option<Answe
 /// Enter was pressed in it.
 fn first_field(ui: &mut Ui, label: &str, field: TextEdit) -> bool {
     let label = widgets::hint(ui, label);
-    let field = field.desired_width(f32::INFINITY).margin(egui::Margin::symmetric(6, 5));
+    let field = field
+        .desired_width(f32::INFINITY)
+        .margin(egui::Margin::symmetric(6, 5));
     let response = ui.add(field).labelled_by(label.id);
     let entered = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
     if ui.memory(|memory| memory.focused().is_none()) {
@@ -106,7 +114,8 @@ fn edit_bookmark(ui: &mut Ui, bookmark: &mut Bookmark, exists: bool) -> Answer {
     let entered = first_field(ui, "Name", name);
     let label = widgets::hint(ui, "Note");
     let note = TextEdit::multiline(&mut bookmark.note).char_limit(LONGEST_NOTE);
-    ui.add(note.desired_rows(3).desired_width(f32::INFINITY)).labelled_by(label.id);
+    ui.add(note.desired_rows(3).desired_width(f32::INFINITY))
+        .labelled_by(label.id);
     buttons(ui, "Cancel", |ui| {
         let keep = widgets::primary_button(ui, "Set bookmark").clicked() || entered;
         let delete = exists && ui.button("Delete").clicked();

@@ -49,12 +49,18 @@ impl PathForm {
 
     fn explanation(&self) -> &'static str {
         match self.errand {
-            Errand::Open => "A session, a scenario or a latency log. You can also drop one on the window.",
+            Errand::Open => {
+                "A session, a scenario or a latency log. You can also drop one on the window."
+            }
             Errand::Attach(key) => key.declaration().help,
             Errand::SaveSession(_) => "Everything that happened, down to each packet's bytes.",
-            Errand::SaveScenario => "The settings, the seed and every timed input, as text to edit.",
+            Errand::SaveScenario => {
+                "The settings, the seed and every timed input, as text to edit."
+            }
             Errand::ExportCsv => "A row for each client at each tick, with units in the headers.",
-            Errand::ExportWindow | Errand::ExportPlot(_) => "A PNG picture of the moment at the cursor.",
+            Errand::ExportWindow | Errand::ExportPlot(_) => {
+                "A PNG picture of the moment at the cursor."
+            }
         }
     }
 }
@@ -79,9 +85,15 @@ mod tests {
 
     #[test]
     fn pasted_paths_lose_their_quotes_and_gain_an_extension() {
-        assert_eq!(tidy(" \"runs/a b\"\n", Some("csv")), Some("runs/a b.csv".into()));
+        assert_eq!(
+            tidy(" \"runs/a b\"\n", Some("csv")),
+            Some("runs/a b.csv".into())
+        );
         assert_eq!(tidy("a.txt", Some("csv")), Some("a.txt".into()));
-        assert_eq!(tidy("~/a", None), std::env::home_dir().map(|home| home.join("a")));
+        assert_eq!(
+            tidy("~/a", None),
+            std::env::home_dir().map(|home| home.join("a"))
+        );
         assert_eq!(tidy("  ", Some("csv")), None);
     }
 }

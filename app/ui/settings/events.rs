@@ -24,14 +24,22 @@ pub(super) struct Event {
 /// `leave` and `desync`.
 pub(super) fn on_offer(sheet: Sheet) -> Vec<Event> {
     let (client, lockstep) = (sheet.ctx.client, sheet.settings.is_lockstep());
-    let frame = sheet.ctx.recording.frame(sheet.ctx.tick).unwrap_or_default();
+    let frame = sheet
+        .ctx
+        .recording
+        .frame(sheet.ctx.tick)
+        .unwrap_or_default();
     let status = frame.client(client).map(|client| client.status);
     let present = status.is_some_and(|status| status != ClientStatus::Disconnected);
     let mut events = Vec::new();
     let mut offer = |name, label, help: &str, action| {
         if sheet.allows(name) {
             let help = help.to_owned();
-            events.push(Event { label, help, action });
+            events.push(Event {
+                label,
+                help,
+                action,
+            });
         }
     };
     if frame.server.is_some() {
@@ -40,18 +48,45 @@ pub(super) fn on_offer(sheet: Sheet) -> Vec<Event> {
     }
     let direction = Direction::Down;
     let help = format!("Lose the next packet from the server to {client}");
-    offer("drop", "Drop one", &help, Action::DropNext { client, direction });
+    offer(
+        "drop",
+        "Drop one",
+        &help,
+        Action::DropNext { client, direction },
+    );
     let help = format!("A lag spike of {SPIKE_MS} ms on the link of {client}");
-    offer("spike", "Lag spike", &help, Action::LagSpike { client, ms: SPIKE_MS });
+    offer(
+        "spike",
+        "Lag spike",
+        &help,
+        Action::LagSpike {
+            client,
+            ms: SPIKE_MS,
+        },
+    );
     if present {
         let help = format!("Stop {client} for {FREEZE_MS} ms, as a long load would");
-        offer("freeze", "Freeze", &help, Action::Freeze { client, ms: FREEZE_MS });
+        offer(
+            "freeze",
+            "Freeze",
+            &help,
+            Action::Freeze {
+                client,
+                ms: FREEZE_MS,
+            },
+        );
     }
     if lockstep {
-        let help = format!("Nudge the simulation of {client}, so that its checksum no longer matches");
+        let help =
+            format!("Nudge the simulation of {client}, so that its checksum no longer matches");
         offer("desync", "Desync", &help, Action::Desync { client });
     } else if present {
-        offer("leave", "Leave", &format!("Disconnect {client}"), Action::Leave { client });
+        offer(
+            "leave",
+            "Leave",
+            &format!("Disconnect {client}"),
+            Action::Leave { client },
+        );
     } else if !sheet.is_networked() {
         let help = format!("Connect {client} to the game as it is now");
         offer("leave", "Join", &help, Action::Join { client });
@@ -68,7 +103,11 @@ pub(super) fn show(ui: &mut Ui, events: Vec<Event>, intents: &mut Vec<Intent>) {
         ui.horizontal(|ui| {
             for event in row {
                 let button = Button::new(RichText::new(event.label).size(BODY - 1.0));
-                if ui.add_sized([width, 22.0], button).on_hover_text(&event.help).clicked() {
+                if ui
+                    .add_sized([width, 22.0], button)
+                    .on_hover_text(&event.help)
+                    .clicked()
+                {
                     intents.push(PanelAction::Submit(event.action.clone()).into());
                 }
             }

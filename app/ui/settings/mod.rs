@@ -42,17 +42,31 @@ impl Sheet<'_> {
     }
 
     fn allows(&self, name: &str) -> bool {
-        self.only.is_none_or(|names| names.iter().any(|allowed| allowed == name))
+        self.only
+            .is_none_or(|names| names.iter().any(|allowed| allowed == name))
     }
 }
 
 impl SettingsPanel {
-    pub fn show(&mut self, ui: &mut Ui, ctx: &PanelContext, settings: &Settings, only: Option<&[String]>, intents: &mut Vec<Intent>) {
-        let sheet = Sheet { ctx, settings, only };
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        ctx: &PanelContext,
+        settings: &Settings,
+        only: Option<&[String]>,
+        intents: &mut Vec<Intent>,
+    ) {
+        let sheet = Sheet {
+            ctx,
+            settings,
+            only,
+        };
         let frame = Frame::new().inner_margin(MARGIN);
         let events = events::on_offer(sheet);
         if !events.is_empty() {
-            Panel::bottom("events").frame(frame).show(ui, |ui| events::show(ui, events, intents));
+            Panel::bottom("events")
+                .frame(frame)
+                .show(ui, |ui| events::show(ui, events, intents));
         }
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             frame.show(ui, |ui| {
@@ -68,25 +82,43 @@ impl SettingsPanel {
     fn client_choice(&mut self, ui: &mut Ui, sheet: Sheet, intents: &mut Vec<Intent>) {
         let focused = sheet.ctx.client;
         let serves_others = sheet.is_networked()
-            && sheet.ctx.recording.frame(sheet.ctx.tick).is_some_and(|frame| frame.server.is_some());
-        let seats = if serves_others { ClientId::LAST.0 } else { sheet.settings.clients.max(focused.0) };
+            && sheet
+                .ctx
+                .recording
+                .frame(sheet.ctx.tick)
+                .is_some_and(|frame| frame.server.is_some());
+        let seats = if serves_others {
+            ClientId::LAST.0
+        } else {
+            sheet.settings.clients.max(focused.0)
+        };
         if seats == 1 {
             self.one_client = false;
             return;
         }
         ui.horizontal(|ui| {
-            let menu = ComboBox::from_id_salt("client").width(84.0).selected_text(widgets::words(focused));
+            let menu = ComboBox::from_id_salt("client")
+                .width(84.0)
+                .selected_text(widgets::words(focused));
             let shown = menu.show_ui(ui, |ui| {
                 for id in (1..=seats).map(ClientId) {
-                    if ui.selectable_label(id == focused, widgets::words(id)).clicked() {
+                    if ui
+                        .selectable_label(id == focused, widgets::words(id))
+                        .clicked()
+                    {
                         intents.push(PanelAction::FocusClient(id).into());
                     }
                 }
             });
             let help = "The client that the plots, the timeline and the inspector are about";
-            shown.response.accessible_name("Focused client").on_hover_text(help);
+            shown
+                .response
+                .accessible_name("Focused client")
+                .on_hover_text(help);
             ui.checkbox(&mut self.one_client, "Edit it alone")
-                .on_hover_text("Give this client a link and a mode of its own, to compare two on one game");
+                .on_hover_text(
+                    "Give this client a link and a mode of its own, to compare two on one game",
+                );
         });
         ui.add_space(4.0);
     }
@@ -95,27 +127,42 @@ impl SettingsPanel {
         let unfolded = self.unfolded.contains(&group);
         let client = sheet.ctx.client;
         let offered = declarations().iter().filter(|setting| {
-            setting.group == group && sheet.allows(setting.name) && setting.is_relevant(sheet.settings, client)
+            setting.group == group
+                && sheet.allows(setting.name)
+                && setting.is_relevant(sheet.settings, client)
         });
         // A folded setting that has been changed stays in sight, so that nothing acts unseen.
         let (always, folded): (Vec<_>, Vec<_>) = offered.partition(|setting| {
-            setting.basic || sheet.only.is_some() || (!unfolded && sheet.settings.is_set(self.key(setting, client)))
+            setting.basic
+                || sheet.only.is_some()
+                || (!unfolded && sheet.settings.is_set(self.key(setting, client)))
         });
         if always.is_empty() && folded.is_empty() {
             return;
         }
         self.title(ui, group, !folded.is_empty());
         if group == Group::Network && (unfolded || self.direction.is_some()) {
-            let ways = [(None, "Both ways"), (Some(Direction::Up), "Up"), (Some(Direction::Down), "Down")];
+            let ways = [
+                (None, "Both ways"),
+                (Some(Direction::Up), "Up"),
+                (Some(Direction::Down), "Down"),
+            ];
             self.direction = widgets::segmented(ui, self.direction, ways).unwrap_or(self.direction);
         }
-        for setting in always.into_iter().chain(folded.into_iter().filter(|_| unfolded)) {
+        for setting in always
+            .into_iter()
+            .chain(folded.into_iter().filter(|_| unfolded))
+        {
             let key = self.key(setting, client);
             let change = match setting.kind {
-                Kind::File => row::file_row(ui, sheet.settings, key, || intents.push(Intent::Ask(Errand::Attach(key)))),
+                Kind::File => row::file_row(ui, sheet.settings, key, || {
+                    intents.push(Intent::Ask(Errand::Attach(key)))
+                }),
                 _ => row(ui, sheet.settings, key),
             };
-            intents.extend(change.map(|(key, value)| PanelAction::Submit(Action::Set(key, value)).into()));
+            intents.extend(
+                change.map(|(key, value)| PanelAction::Submit(Action::Set(key, value)).into()),
+            );
             overrides(ui, sheet.settings, key, client);
         }
         ui.add_space(5.0);
@@ -154,12 +201,22 @@ fn overrides(ui: &mut Ui, settings: &Settings, key: Key, client: ClientId) {
     for (own, value) in settings.own_values() {
         let narrower = own != key
             && own.declaration().name == key.declaration().name
-            && own.client().map_or(key.client().is_none(), |whose| whose == client)
-            && key.direction().is_none_or(|way| own.direction() == Some(way));
+            && own
+                .client()
+                .map_or(key.client().is_none(), |whose| whose == client)
+            && key
+                .direction()
+                .is_none_or(|way| own.direction() == Some(way));
         if narrower {
             let whose = own.client().map(|id| id.to_string());
-            let scope: Vec<_> = whose.into_iter().chain(own.direction().map(|way| way.to_string())).collect();
-            widgets::hint(ui, format!("but {} for {}", row::describe(own, value), scope.join(", ")));
+            let scope: Vec<_> = whose
+                .into_iter()
+                .chain(own.direction().map(|way| way.to_string()))
+                .collect();
+            widgets::hint(
+                ui,
+                format!("but {} for {}", row::describe(own, value), scope.join(", ")),
+            );
         }
     }
 }

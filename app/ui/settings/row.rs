@@ -25,7 +25,9 @@ const FEW: f64 = 16.0;
 pub(crate) fn row(ui: &mut Ui, settings: &Settings, key: Key) -> Option<Change> {
     let current = settings.get(key);
     let shown = ui.push_id(key, |ui| match (key.declaration().kind, &current) {
-        (Kind::Number { min, max, whole }, &Value::Number(now)) => number(ui, settings, key, now, min..=max, whole),
+        (Kind::Number { min, max, whole }, &Value::Number(now)) => {
+            number(ui, settings, key, now, min..=max, whole)
+        }
         (Kind::Switch, &Value::Bool(mut on)) => line(ui, settings, key, |ui| {
             let response = ui.add(Checkbox::without_text(&mut on));
             (response, Some(Value::Bool(on)))
@@ -33,11 +35,19 @@ pub(crate) fn row(ui: &mut Ui, settings: &Settings, key: Key) -> Option<Change> 
         (Kind::Choice(names), _) => line(ui, settings, key, |ui| choice(ui, key, &current, names)),
         _ => line(ui, settings, key, |ui| text(ui, current.to_string())),
     });
-    shown.inner.filter(|value| *value != current).map(|value| (key, value))
+    shown
+        .inner
+        .filter(|value| *value != current)
+        .map(|value| (key, value))
 }
 
 /// The row of a setting that names a file. `choose` is called to ask for another.
-pub(super) fn file_row(ui: &mut Ui, settings: &Settings, key: Key, choose: impl FnOnce()) -> Option<Change> {
+pub(super) fn file_row(
+    ui: &mut Ui,
+    settings: &Settings,
+    key: Key,
+    choose: impl FnOnce(),
+) -> Option<Change> {
     let current = settings.get(key);
     let name = current.file().map_or("Choose…", |file| file.name());
     let reset = line(ui, settings, key, |ui| {
@@ -55,7 +65,12 @@ pub(super) fn describe(key: Key, value: &Value) -> String {
 }
 
 /// The name on the left, and on the right `control`, which gives the value that it now holds.
-fn line(ui: &mut Ui, settings: &Settings, key: Key, control: impl FnOnce(&mut Ui) -> (Response, Option<Value>)) -> Option<Value> {
+fn line(
+    ui: &mut Ui,
+    settings: &Settings,
+    key: Key,
+    control: impl FnOnce(&mut Ui) -> (Response, Option<Value>),
+) -> Option<Value> {
     let setting = key.declaration();
     let size = vec2(ui.available_width(), HEIGHT);
     let shown = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
@@ -63,17 +78,22 @@ fn line(ui: &mut Ui, settings: &Settings, key: Key, control: impl FnOnce(&mut Ui
         (spacing.interact_size.y, spacing.item_spacing.x) = (HEIGHT - 2.0, 2.0);
         spacing.button_padding = vec2(6.0, 2.0);
         let (response, mut value) = control(ui);
-        response.accessible_name(setting.label).on_hover_ui(|ui| help(ui, key));
+        response
+            .accessible_name(setting.label)
+            .on_hover_ui(|ui| help(ui, key));
         let narrowed = key != setting.key();
         if settings.is_set(key) && (narrowed || settings.get(key) != setting.default_value()) {
             ui.visuals_mut().override_text_color = Some(Theme::of(ui).text_weak);
-            if widgets::icon_button(ui, Icon::Reset, &format!("Reset {}", setting.label)).clicked() {
+            if widgets::icon_button(ui, Icon::Reset, &format!("Reset {}", setting.label)).clicked()
+            {
                 value = Some(Value::Default);
             }
             ui.visuals_mut().override_text_color = None;
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            let label = Label::new(setting.label).truncate().show_tooltip_when_elided(false);
+            let label = Label::new(setting.label)
+                .truncate()
+                .show_tooltip_when_elided(false);
             ui.add(label).on_hover_ui(|ui| help(ui, key));
         });
         value
@@ -81,7 +101,14 @@ fn line(ui: &mut Ui, settings: &Settings, key: Key, control: impl FnOnce(&mut Ui
     shown.inner
 }
 
-fn number(ui: &mut Ui, settings: &Settings, key: Key, now: f64, range: RangeInclusive<f64>, whole: bool) -> Option<Value> {
+fn number(
+    ui: &mut Ui,
+    settings: &Settings,
+    key: Key,
+    now: f64,
+    range: RangeInclusive<f64>,
+    whole: bool,
+) -> Option<Value> {
     let setting = key.declaration();
     let draft_id = ui.id().with("draft");
     let mut value = ui.data(|data| data.get_temp(draft_id)).unwrap_or(now);
@@ -127,7 +154,9 @@ fn styled(ui: &mut Ui, slider: Slider) -> Response {
     let shown = ui.scope(|ui| {
         let style = ui.style_mut();
         (style.spacing.slider_width, style.spacing.interact_size.y) = (width, 13.0);
-        style.text_styles.insert(egui::TextStyle::Body, egui::FontId::proportional(9.0));
+        style
+            .text_styles
+            .insert(egui::TextStyle::Body, egui::FontId::proportional(9.0));
         style.visuals.selection.bg_fill = theme.accent;
         style.visuals.widgets.inactive.fg_stroke = Stroke::new(2.0, theme.accent);
         ui.add(slider)
@@ -135,19 +164,28 @@ fn styled(ui: &mut Ui, slider: Slider) -> Response {
     shown.inner
 }
 
-fn choice(ui: &mut Ui, key: Key, current: &Value, names: fn() -> Vec<&'static str>) -> (Response, Option<Value>) {
+fn choice(
+    ui: &mut Ui,
+    key: Key,
+    current: &Value,
+    names: fn() -> Vec<&'static str>,
+) -> (Response, Option<Value>) {
     let mut chosen = None;
     let menu = ComboBox::from_id_salt(key).width(CHOICE_WIDTH).truncate();
     let size = vec2(CHOICE_WIDTH, HEIGHT);
     let shown = ui.allocate_ui(size, |ui| {
-        menu.selected_text(widgets::words(current)).show_ui(ui, |ui| {
-            for name in names() {
-                let value = Value::Choice(name);
-                if ui.selectable_label(value == *current, widgets::words(name)).clicked() {
-                    chosen = Some(value);
+        menu.selected_text(widgets::words(current))
+            .show_ui(ui, |ui| {
+                for name in names() {
+                    let value = Value::Choice(name);
+                    if ui
+                        .selectable_label(value == *current, widgets::words(name))
+                        .clicked()
+                    {
+                        chosen = Some(value);
+                    }
                 }
-            }
-        })
+            })
     });
     (shown.inner.response, chosen)
 }
@@ -155,7 +193,9 @@ fn choice(ui: &mut Ui, key: Key, current: &Value, names: fn() -> Vec<&'static st
 /// A text field, whose value counts once the user leaves it.
 fn text(ui: &mut Ui, current: String) -> (Response, Option<Value>) {
     let draft_id = ui.id().with("draft");
-    let mut draft = ui.data_mut(|data| data.remove_temp(draft_id)).unwrap_or(current);
+    let mut draft = ui
+        .data_mut(|data| data.remove_temp(draft_id))
+        .unwrap_or(current);
     let response = ui.add(TextEdit::singleline(&mut draft).desired_width(CHOICE_WIDTH - 8.0));
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(draft_id, draft.clone()));

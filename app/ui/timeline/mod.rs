@@ -66,10 +66,19 @@ pub(super) fn visit(recording: &Recording, mark: Mark) -> Vec<PanelAction> {
         })
     };
     let seek = PanelAction::Seek(recording.tick_rate().time_of(mark.tick));
-    [seek].into_iter().chain(select().map(PanelAction::Select)).collect()
+    [seek]
+        .into_iter()
+        .chain(select().map(PanelAction::Select))
+        .collect()
 }
 
-pub(super) fn show(ui: &mut Ui, ctx: &PanelContext, axis: &mut TimeAxis, playhead: Playhead, intents: &mut Vec<Intent>) {
+pub(super) fn show(
+    ui: &mut Ui,
+    ctx: &PanelContext,
+    axis: &mut TimeAxis,
+    playhead: Playhead,
+    intents: &mut Vec<Intent>,
+) {
     let whole = ui.max_rect();
     let (gutter, right) = whole.split_left_right_at_x(whole.left() + GUTTER);
     let (rect, overview_rect) = right.split_top_bottom_at_y(right.top() + HEIGHT - OVERVIEW);
@@ -87,19 +96,35 @@ pub(super) fn show(ui: &mut Ui, ctx: &PanelContext, axis: &mut TimeAxis, playhea
     overview(ui, overview_rect, ctx, axis, intents);
 }
 
-fn scrub(response: Response, track: &Track, hit: Option<Hit>, ctx: &PanelContext, intents: &mut Vec<Intent>) {
-    let pointed = response.interact_pointer_pos().map(|pointer| track.time_at(pointer.x));
-    let (shifted, origin) = response.ctx.input(|i| (i.modifiers.shift, i.pointer.press_origin()));
+fn scrub(
+    response: Response,
+    track: &Track,
+    hit: Option<Hit>,
+    ctx: &PanelContext,
+    intents: &mut Vec<Intent>,
+) {
+    let pointed = response
+        .interact_pointer_pos()
+        .map(|pointer| track.time_at(pointer.x));
+    let (shifted, origin) = response
+        .ctx
+        .input(|i| (i.modifiers.shift, i.pointer.press_origin()));
     let rate = ctx.recording.tick_rate();
     match (pointed, hit) {
         (Some(time), _) if response.dragged() && shifted => {
             let anchor = origin.map_or(time, |origin| track.time_at(origin.x));
-            let range = (rate.tick_at(anchor.min(time)), rate.tick_at(anchor.max(time)));
+            let range = (
+                rate.tick_at(anchor.min(time)),
+                rate.tick_at(anchor.max(time)),
+            );
             intents.push(Intent::Loop(Some(range)));
         }
         (_, Some(hit)) if !response.dragged() => {
             let response = response.on_hover_cursor(CursorIcon::PointingHand);
-            if response.on_hover_text_at_pointer(hit.describe(ctx.recording)).clicked() {
+            if response
+                .on_hover_text_at_pointer(hit.describe(ctx.recording))
+                .clicked()
+            {
                 intents.extend(hit.follow(ctx.recording));
             }
         }
@@ -111,7 +136,13 @@ fn scrub(response: Response, track: &Track, hit: Option<Hit>, ctx: &PanelContext
 }
 
 /// A thin bar for the whole session, once that is longer than the track shows.
-fn overview(ui: &mut Ui, rect: Rect, ctx: &PanelContext, axis: &TimeAxis, intents: &mut Vec<Intent>) {
+fn overview(
+    ui: &mut Ui,
+    rect: Rect,
+    ctx: &PanelContext,
+    axis: &TimeAxis,
+    intents: &mut Vec<Intent>,
+) {
     let duration = ctx.recording.duration();
     if duration <= axis.range.length() {
         return;
@@ -120,9 +151,16 @@ fn overview(ui: &mut Ui, rect: Rect, ctx: &PanelContext, axis: &TimeAxis, intent
     response.widget_info(|| WidgetInfo::labeled(Role::ScrollBar, true, "The whole session"));
     let (theme, rail) = (Theme::of(ui), rect.with_min_y(rect.bottom() - 4.0));
     let x = |time: Micros| egui::lerp(rail.x_range(), (time.0 as f32 / duration.0 as f32).min(1.0));
-    let thumb = Rect::from_x_y_ranges(x(axis.range.start) - 2.0..=x(axis.range.end), rail.y_range());
+    let thumb = Rect::from_x_y_ranges(
+        x(axis.range.start) - 2.0..=x(axis.range.end),
+        rail.y_range(),
+    );
     ui.painter().rect_filled(rail, 2.0, theme.raised);
-    let colour = if response.hovered() { theme.accent } else { theme.neutral };
+    let colour = if response.hovered() {
+        theme.accent
+    } else {
+        theme.neutral
+    };
     ui.painter().rect_filled(thumb, 2.0, colour);
     if let Some(pointer) = response.interact_pointer_pos() {
         let share = egui::remap_clamp(pointer.x, rail.x_range(), 0.0..=1.0);
@@ -140,7 +178,14 @@ fn row(ui: &mut Ui, gutter: Rect, top: f32, height: f32) -> Ui {
     row
 }
 
-fn tools(ui: &mut Ui, gutter: Rect, ctx: &PanelContext, axis: &mut TimeAxis, playhead: Playhead, intents: &mut Vec<Intent>) {
+fn tools(
+    ui: &mut Ui,
+    gutter: Rect,
+    ctx: &PanelContext,
+    axis: &mut TimeAxis,
+    playhead: Playhead,
+    intents: &mut Vec<Intent>,
+) {
     let ui = &mut row(ui, gutter, 0.0, RULER - 1.0);
     if icon_button(ui, Icon::Bookmark, "Bookmark this tick").clicked() {
         intents.push(Intent::EditBookmark);
@@ -158,7 +203,10 @@ fn tools(ui: &mut Ui, gutter: Rect, ctx: &PanelContext, axis: &mut TimeAxis, pla
 }
 
 fn lane_labels(ui: &mut Ui, gutter: Rect, intents: &mut Vec<Intent>) {
-    let arrows = [(Icon::Next, "Next", Way::Forward), (Icon::Previous, "Previous", Way::Back)];
+    let arrows = [
+        (Icon::Next, "Next", Way::Forward),
+        (Icon::Previous, "Previous", Way::Back),
+    ];
     for (lane, (kind, label)) in LANES.into_iter().enumerate() {
         let ui = &mut row(ui, gutter, RULER + LANE * lane as f32, LANE);
         widgets::swatch(ui, colour_of(kind, Theme::of(ui)), label);

@@ -14,7 +14,9 @@ use crate::ui::icons::Icon;
 use crate::ui::intent::Intent;
 use crate::ui::widgets;
 
-const RULER_STEPS_MS: [i64; 13] = [20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 15_000, 30_000, 60_000, 120_000];
+const RULER_STEPS_MS: [i64; 13] = [
+    20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 15_000, 30_000, 60_000, 120_000,
+];
 const LEAST_LABEL_GAP: f32 = 70.0;
 const CLICK_REACH: f32 = 5.0;
 
@@ -101,13 +103,25 @@ impl<'a> Track<'a> {
     pub fn paint(&self, looped: Option<(Tick, Tick)>, pointer: Option<Pos2>) -> Option<Hit> {
         let theme = self.theme;
         let end = self.x(self.ctx.recording.duration());
-        self.shade(self.rect.left(), self.rect.right(), theme.sunken.gamma_multiply(0.4));
+        self.shade(
+            self.rect.left(),
+            self.rect.right(),
+            theme.sunken.gamma_multiply(0.4),
+        );
         self.shade(self.rect.left(), end, theme.sunken);
         if let Some(variant) = self.ctx.variant {
-            self.shade(self.x(variant.from), end, theme.variant.gamma_multiply(0.14));
+            self.shade(
+                self.x(variant.from),
+                end,
+                theme.variant.gamma_multiply(0.14),
+            );
         }
         if let Some((first, last)) = looped {
-            self.shade(self.tick_x(first), self.tick_x(last), theme.accent.gamma_multiply(0.22));
+            self.shade(
+                self.tick_x(first),
+                self.tick_x(last),
+                theme.accent.gamma_multiply(0.22),
+            );
         }
         self.ruler();
         let mut picker = Picker {
@@ -123,9 +137,16 @@ impl<'a> Track<'a> {
 
     fn ruler(&self) {
         let steps = RULER_STEPS_MS.map(Micros::from_millis);
-        let wide_enough = |step: &Micros| self.x(self.range.start + *step) - self.rect.left() >= LEAST_LABEL_GAP;
-        let step = steps.into_iter().find(wide_enough).unwrap_or(steps[steps.len() - 1]);
-        let (rule, font) = (Stroke::new(1.0, self.theme.outline), FontId::proportional(SMALL - 1.0));
+        let wide_enough =
+            |step: &Micros| self.x(self.range.start + *step) - self.rect.left() >= LEAST_LABEL_GAP;
+        let step = steps
+            .into_iter()
+            .find(wide_enough)
+            .unwrap_or(steps[steps.len() - 1]);
+        let (rule, font) = (
+            Stroke::new(1.0, self.theme.outline),
+            FontId::proportional(SMALL - 1.0),
+        );
         for count in (self.range.start.0 + step.0 - 1) / step.0..=self.range.end.0 / step.0 {
             let time = step * count;
             let top = pos2(self.x(time), self.rect.top() + 2.0);
@@ -136,7 +157,13 @@ impl<'a> Track<'a> {
             };
             if top.x < self.rect.right() - LEAST_LABEL_GAP / 2.0 {
                 let ink = self.theme.text_weak;
-                self.painter.text(top + vec2(4.0, -1.0), Align2::LEFT_TOP, label, font.clone(), ink);
+                self.painter.text(
+                    top + vec2(4.0, -1.0),
+                    Align2::LEFT_TOP,
+                    label,
+                    font.clone(),
+                    ink,
+                );
             }
         }
     }
@@ -148,18 +175,22 @@ impl<'a> Track<'a> {
             let x = self.tick_x(mark.tick).round();
             let Some(lane) = LANES.iter().position(|&(kind, _)| kind == mark.kind) else {
                 let dot = pos2(x, self.lanes().top() - 4.0);
-                self.painter.circle_filled(dot, 2.5, colour_of(mark.kind, self.theme));
+                self.painter
+                    .circle_filled(dot, 2.5, colour_of(mark.kind, self.theme));
                 picker.offer(x, self.ruler_row(), Hit::Mark(mark));
                 continue;
             };
             let height = bar_height(mark);
-            if mark.client != self.ctx.client || (painted[lane].0 == x && painted[lane].1 >= height) {
+            if mark.client != self.ctx.client || (painted[lane].0 == x && painted[lane].1 >= height)
+            {
                 continue;
             }
             painted[lane] = (x, height);
             let bottom = self.lanes().top() + LANE * (lane + 1) as f32;
-            let bar = Rect::from_x_y_ranges(x - 1.0..=x + 1.0, bottom - 2.0 - height..=bottom - 2.0);
-            self.painter.rect_filled(bar, 0.0, colour_of(mark.kind, self.theme));
+            let bar =
+                Rect::from_x_y_ranges(x - 1.0..=x + 1.0, bottom - 2.0 - height..=bottom - 2.0);
+            self.painter
+                .rect_filled(bar, 0.0, colour_of(mark.kind, self.theme));
             picker.offer(x, Rangef::new(bottom - LANE, bottom), Hit::Mark(mark));
         }
     }
@@ -172,9 +203,18 @@ impl<'a> Track<'a> {
             picker.offer(centre.x, self.ruler_row(), Hit::Edit(tick));
             if centre.x - painted >= 2.0 {
                 painted = centre.x;
-                let corners = [vec2(0.0, -4.0), vec2(4.0, 0.0), vec2(0.0, 4.0), vec2(-4.0, 0.0)];
+                let corners = [
+                    vec2(0.0, -4.0),
+                    vec2(4.0, 0.0),
+                    vec2(0.0, 4.0),
+                    vec2(-4.0, 0.0),
+                ];
                 let diamond = corners.map(|corner| centre + corner).to_vec();
-                self.painter.add(Shape::convex_polygon(diamond, self.theme.accent, Stroke::NONE));
+                self.painter.add(Shape::convex_polygon(
+                    diamond,
+                    self.theme.accent,
+                    Stroke::NONE,
+                ));
             }
         }
     }
@@ -184,14 +224,20 @@ impl<'a> Track<'a> {
         for (index, bookmark) in bookmarks.filter(|(_, b)| self.ticks().contains(&b.tick)) {
             let (x, ink) = (self.tick_x(bookmark.tick), self.theme.text_strong);
             let font = FontId::proportional(SMALL);
-            let name = self.painter.layout_no_wrap(bookmark.name.clone(), font, ink);
+            let name = self
+                .painter
+                .layout_no_wrap(bookmark.name.clone(), font, ink);
             let flag = Rect::from_min_size(pos2(x - 3.5, self.rect.top()), vec2(14.0, 14.0));
             let tab = Rect::from_min_size(pos2(x, flag.top()), vec2(name.size().x + 16.0, 14.0));
             self.painter.rect_filled(tab, 2.0, self.theme.raised);
-            self.painter.vline(x, self.rect.y_range(), Stroke::new(1.0, self.theme.text));
+            self.painter
+                .vline(x, self.rect.y_range(), Stroke::new(1.0, self.theme.text));
             Icon::Bookmark.paint(&self.painter, flag, self.theme.text);
-            self.painter.galley(flag.right_top() + vec2(1.0, 0.0), name, ink);
-            let nearest_x = picker.pointer.map_or(x, |pointer| tab.x_range().clamp(pointer.x));
+            self.painter
+                .galley(flag.right_top() + vec2(1.0, 0.0), name, ink);
+            let nearest_x = picker
+                .pointer
+                .map_or(x, |pointer| tab.x_range().clamp(pointer.x));
             picker.offer(nearest_x, tab.y_range(), Hit::Bookmark(index));
         }
     }
@@ -199,9 +245,15 @@ impl<'a> Track<'a> {
     fn cursor(&self) {
         let (x, colour) = (self.x(self.ctx.cursor), self.theme.cursor);
         let tip = self.lanes().top();
-        self.painter.vline(x, tip..=self.rect.bottom(), Stroke::new(1.5, colour));
-        let head = vec![pos2(x - 5.0, tip - 7.0), pos2(x + 5.0, tip - 7.0), pos2(x, tip + 1.0)];
-        self.painter.add(Shape::convex_polygon(head, colour, Stroke::NONE));
+        self.painter
+            .vline(x, tip..=self.rect.bottom(), Stroke::new(1.5, colour));
+        let head = vec![
+            pos2(x - 5.0, tip - 7.0),
+            pos2(x + 5.0, tip - 7.0),
+            pos2(x, tip + 1.0),
+        ];
+        self.painter
+            .add(Shape::convex_polygon(head, colour, Stroke::NONE));
     }
 }
 
@@ -209,7 +261,9 @@ impl<'a> Track<'a> {
 fn bar_height(mark: Mark) -> f32 {
     let full = LANE - 4.0;
     match mark.kind {
-        MarkKind::Correction => egui::remap_clamp(mark.size.max(1e-6).log10(), -3.0..=0.5, 3.0..=full),
+        MarkKind::Correction => {
+            egui::remap_clamp(mark.size.max(1e-6).log10(), -3.0..=0.5, 3.0..=full)
+        }
         _ => full,
     }
 }
@@ -227,11 +281,16 @@ impl Hit {
         let lines: Vec<String> = match self {
             Self::Mark(mark) => match (mark.kind, recording.frame(tick)) {
                 (MarkKind::Correction, _) => vec![format!("Correction of {:.3} m", mark.size)],
-                (MarkKind::Notice, Some(frame)) => frame.notices.iter().map(widgets::sentence).collect(),
+                (MarkKind::Notice, Some(frame)) => {
+                    frame.notices.iter().map(widgets::sentence).collect()
+                }
                 (kind, _) => vec![widgets::sentence(name_of(kind))],
             },
             Self::Edit(_) => {
-                let edits = recording.scenario().actions_at(tick).filter(|action| !action.is_input());
+                let edits = recording
+                    .scenario()
+                    .actions_at(tick)
+                    .filter(|action| !action.is_input());
                 edits.map(ToString::to_string).collect()
             }
             Self::Bookmark(index) => {
@@ -247,7 +306,10 @@ impl Hit {
     pub fn follow(self, recording: &Recording) -> Vec<Intent> {
         let seek = PanelAction::Seek(recording.tick_rate().time_of(self.tick(recording))).into();
         match self {
-            Self::Mark(mark) => visit(recording, mark).into_iter().map(Intent::Panel).collect(),
+            Self::Mark(mark) => visit(recording, mark)
+                .into_iter()
+                .map(Intent::Panel)
+                .collect(),
             Self::Bookmark(_) => vec![seek, Intent::EditBookmark],
             Self::Edit(_) => vec![seek],
         }

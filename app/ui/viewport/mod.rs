@@ -67,7 +67,11 @@ impl Views {
         playable: bool,
     ) -> Vec<PanelAction> {
         let Some(moment) = Moment::at(ctx.recording, ctx.tick) else {
-            widgets::empty_state(ui, "No frame here", "This part of the recording is damaged.");
+            widgets::empty_state(
+                ui,
+                "No frame here",
+                "This part of the recording is damaged.",
+            );
             return Vec::new();
         };
         let variant = ctx.variant.and_then(|v| Moment::at(v.recording, ctx.tick));
@@ -79,10 +83,16 @@ impl Views {
             None => {
                 let among_others = moment.frame.clients.len() > 1;
                 let shown = shown_clients(&moment.frame.clients, ctx.client).into_iter();
-                shown.map(|id| (id, &moment, Run::Only { among_others })).collect()
+                shown
+                    .map(|id| (id, &moment, Run::Only { among_others }))
+                    .collect()
             }
         };
-        let places = arrange::arrange(ui.available_rect_before_wrap(), moment.stage(), clients.len());
+        let places = arrange::arrange(
+            ui.available_rect_before_wrap(),
+            moment.stage(),
+            clients.len(),
+        );
         let mut pass = Pass {
             actions: wire::show(ui, places.wire, ctx),
             views: self,
@@ -100,8 +110,14 @@ impl Views {
 
 /// The first few clients, with the focused one among them.
 fn shown_clients(clients: &[ClientFrame], focused: ClientId) -> Vec<ClientId> {
-    let others = clients.iter().map(|client| client.id).filter(|&id| id != focused);
-    let mut shown: Vec<_> = others.take(MOST_CLIENT_VIEWS - 1).chain([focused]).collect();
+    let others = clients
+        .iter()
+        .map(|client| client.id)
+        .filter(|&id| id != focused);
+    let mut shown: Vec<_> = others
+        .take(MOST_CLIENT_VIEWS - 1)
+        .chain([focused])
+        .collect();
     shown.sort();
     shown
 }
@@ -117,7 +133,10 @@ impl Pass<'_> {
         let client = moment.client(id);
         let (colour, subtitle) = match (run, self.ctx.variant) {
             (Run::Variant, Some(variant)) => (card.theme.variant, variant.label.to_owned()),
-            _ => (card.theme.client(id), client.map_or_else(String::new, describe)),
+            _ => (
+                card.theme.client(id),
+                client.map_or_else(String::new, describe),
+            ),
         };
         let focused = id == self.ctx.client;
         let playable = self.playable && focused && client.is_some_and(|c| c.avatar.is_some());
@@ -132,7 +151,8 @@ impl Pass<'_> {
             if playable {
                 let seat = &mut self.views.seat;
                 let played = seat.read(id, stage.scene, &card.response, canvas.camera);
-                self.actions.extend(played.into_iter().map(PanelAction::Submit));
+                self.actions
+                    .extend(played.into_iter().map(PanelAction::Submit));
             }
             if !(playable && self.views.seat.client() == Some(id)) {
                 self.pick_body(&card, &canvas, &screen);
@@ -159,7 +179,10 @@ impl Pass<'_> {
             canvas.trail(&at.shown_trail(id, body), theme.client(id), true);
         }
         self.paint_bodies(canvas, screen, truth, ("server", theme.server));
-        if let Some(avatar) = at.client(id).and_then(|client| screen.sprite(client.avatar?)) {
+        if let Some(avatar) = at
+            .client(id)
+            .and_then(|client| screen.sprite(client.avatar?))
+        {
             let seated = self.views.seat.client() == Some(id) && self.playable;
             canvas.avatar_tag(avatar, if seated { "you" } else { "player" });
         }
@@ -167,7 +190,9 @@ impl Pass<'_> {
         for (index, (shot, freshness)) in own_shots.enumerate() {
             canvas.shot(shot, freshness, index == 0);
         }
-        if let Some(Selection::Correction { client, at, step, .. }) = self.ctx.selection
+        if let Some(Selection::Correction {
+            client, at, step, ..
+        }) = self.ctx.selection
             && (client, true) == (id, run != Run::Variant)
             && self.ctx.recording.tick_rate().tick_from(at) == self.ctx.tick
             && let Some(correction) = self.ctx.correction()
@@ -179,7 +204,9 @@ impl Pass<'_> {
     fn server_view(&mut self, ui: &mut Ui, rect: Rect, moment: &Moment, variant: Option<&Moment>) {
         let mut card = Card::new(ui, rect, "Server", egui::Theme::Light);
         let theme = card.theme;
-        card.header(theme.server, "Server", "the truth", |ui| self.zoom_button(ui));
+        card.header(theme.server, "Server", "the truth", |ui| {
+            self.zoom_button(ui)
+        });
         let (Some(stage), Some(truth)) = (moment.stage(), moment.truth()) else {
             let reason = "The server is another process, so only its packets can be seen here.";
             return card.veil("Out of sight", reason);
@@ -188,7 +215,9 @@ impl Pass<'_> {
         if let Some(body) = self.ctx.body.filter(|_| self.overlays.trails) {
             canvas.trail(&moment.true_trail(body), theme.server, false);
         }
-        let other = variant.and_then(Moment::truth).filter(|&other| other != truth);
+        let other = variant
+            .and_then(Moment::truth)
+            .filter(|&other| other != truth);
         self.paint_bodies(&canvas, truth, other, ("what if", theme.variant));
         let mut explained = false;
         for (shot, freshness) in moment.shots() {
@@ -202,12 +231,15 @@ impl Pass<'_> {
     /// Paints the stage and its blocks, through a camera that follows the selected body.
     fn canvas(&mut self, card: &Card, stage: Stage, moment: &Moment, picture: &Picture) -> Canvas {
         if card.response.hovered() {
-            self.views.zoom = (self.views.zoom * widgets::wheel_zoom(&card.response.ctx))
-                .clamp(1.0, MOST_ZOOM);
+            self.views.zoom =
+                (self.views.zoom * widgets::wheel_zoom(&card.response.ctx)).clamp(1.0, MOST_ZOOM);
         }
         // Following the truth keeps the client's jumps in sight; following the jumps would hide them.
         let followed = self.ctx.body.and_then(|body| {
-            let (shown, truth) = (picture.sprite(body)?, moment.truth().and_then(|t| t.sprite(body)));
+            let (shown, truth) = (
+                picture.sprite(body)?,
+                moment.truth().and_then(|t| t.sprite(body)),
+            );
             Some(truth.unwrap_or(shown).position.midpoint(shown.position))
         });
         let camera = Camera::new(stage, card.stage_rect(), self.views.zoom, followed);
@@ -238,7 +270,9 @@ impl Pass<'_> {
     fn pick_body(&mut self, card: &Card, canvas: &Canvas, picture: &Picture) {
         let pointer = card.response.hover_pos();
         if let Some(body) = pointer.and_then(|point| canvas.body_at(picture, point)) {
-            card.response.ctx.set_cursor_icon(egui::CursorIcon::PointingHand);
+            card.response
+                .ctx
+                .set_cursor_icon(egui::CursorIcon::PointingHand);
             if card.response.clicked() {
                 self.actions.push(PanelAction::SelectBody(body));
             }
@@ -251,7 +285,10 @@ impl Pass<'_> {
         let (label, help) = if seated {
             ("Hand back", "Let the bot play again (Esc)")
         } else {
-            ("Take over", "Play this client yourself, with the arrow keys, WASD or the mouse")
+            (
+                "Take over",
+                "Play this client yourself, with the arrow keys, WASD or the mouse",
+            )
         };
         let button = Button::new(RichText::new(label).size(SMALL)).small();
         if ui.add(button).on_hover_text(help).clicked() {
@@ -260,7 +297,8 @@ impl Pass<'_> {
             } else {
                 seat.hold(id, Control::IDLE)
             };
-            self.actions.extend(actions.into_iter().map(PanelAction::Submit));
+            self.actions
+                .extend(actions.into_iter().map(PanelAction::Submit));
         }
     }
 
@@ -286,6 +324,9 @@ fn stillness(client: Option<&ClientFrame>) -> Option<(&'static str, &'static str
         Some(ClientStatus::Connecting) => ("Connecting", "Shaking hands with the server."),
         Some(ClientStatus::Frozen) => ("Frozen", "Its packets are piling up unread."),
         Some(_) => ("Disconnected", "Its connection has ended."),
-        None => ("Not here", "This client has left, or plays in another process."),
+        None => (
+            "Not here",
+            "This client has left, or plays in another process.",
+        ),
     })
 }

@@ -45,7 +45,10 @@ impl<'a> Moment<'a> {
 
     /// What is on a client's screen: the last picture that it drew, however long ago.
     pub fn screen(&self, id: ClientId) -> Option<Picture> {
-        let first = self.recording.tick_rate().tick_at(self.frame.time - LONGEST_FREEZE);
+        let first = self
+            .recording
+            .tick_rate()
+            .tick_at(self.frame.time - LONGEST_FREEZE);
         let frames = self.recording.frames(first..=self.frame.tick).rev();
         frames
             .take_while(|frame| frame.client(id).is_some())

@@ -92,14 +92,25 @@ impl Canvas {
         for (place, name, colour, grow, anchor) in [
             (target.seen, "seen", shooter, 3.0, Align2::CENTER_BOTTOM),
             (Some(target.rewound), verdict, ink, 0.0, Align2::CENTER_TOP),
-            (Some(target.actual), "true", self.theme.server, 0.0, Align2::LEFT_CENTER),
+            (
+                Some(target.actual),
+                "true",
+                self.theme.server,
+                0.0,
+                Align2::LEFT_CENTER,
+            ),
         ] {
             let Some(centre) = place.map(|place| self.camera.point(place)) else {
                 continue;
             };
             let ring = Stroke::new(1.5, colour);
             self.painter.circle_stroke(centre, radius + grow, ring);
-            self.tag(centre - anchor.to_sign() * (radius + 5.0), anchor, name, colour);
+            self.tag(
+                centre - anchor.to_sign() * (radius + 5.0),
+                anchor,
+                name,
+                colour,
+            );
         }
     }
 
@@ -119,7 +130,10 @@ impl Canvas {
             CorrectionStep::Rewind => (0, "rewound".to_owned()),
             CorrectionStep::Replay(index) => {
                 let index = index.min(last);
-                (index, format!("tick {}", correction.tick.offset(index as i64)))
+                (
+                    index,
+                    format!("tick {}", correction.tick.offset(index as i64)),
+                )
             }
             CorrectionStep::Smooth => (last, format!("replayed, {:.2} m", correction.error_m)),
         };
@@ -130,9 +144,14 @@ impl Canvas {
             self.painter.circle_filled(bead, 1.8, new);
         }
         // Until it rewinds, the client is still at the far end of its prediction.
-        let stale = before[if step == CorrectionStep::Receive { last } else { reached }];
+        let stale = before[if step == CorrectionStep::Receive {
+            last
+        } else {
+            reached
+        }];
         let head = after[reached];
-        self.painter.circle_stroke(stale, 6.0, Stroke::new(1.5, old));
+        self.painter
+            .circle_stroke(stale, 6.0, Stroke::new(1.5, old));
         self.painter.circle_stroke(head, 6.0, Stroke::new(2.0, new));
         let nudge = vec2(0.0, 0.01);
         self.tag_away_from(stale, 6.0, head - nudge, "predicted".to_owned(), old);

@@ -51,7 +51,9 @@ impl Seat {
         let seated = self.client() == Some(client);
         let pointer = view.interact_pointer_pos().or(view.hover_pos());
         let aim = pointer.map(|point| camera.world(point));
-        let moved = view.ctx.input(|input| input.pointer.delta() != egui::Vec2::ZERO);
+        let moved = view
+            .ctx
+            .input(|input| input.pointer.delta() != egui::Vec2::ZERO);
         let steering = scene == Scene::Breakout && (view.dragged() || (seated && moved));
         let control = match (key_direction(&view.ctx), aim, self.0) {
             (Some(direction), ..) => Some(Control::stick(direction)),
