@@ -112,11 +112,6 @@ impl Theme {
         &palette::DARK
     }
 
-    /// The server's view is light in either theme.
-    pub fn server_view() -> &'static Self {
-        &palette::LIGHT
-    }
-
     pub fn client(&self, id: ClientId) -> Color32 {
         self.clients[usize::from(id.0.saturating_sub(1)) % self.clients.len()]
     }
