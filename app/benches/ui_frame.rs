@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Context, Pos2, RawInput, Rect, vec2};
 use laglab::Window;
-use laglab_sim::Scenario;
+use laglab_sim::scenario::Scenario;
 
 const FRAME_S: f64 = 1.0 / 60.0;
 /// The longest frame that the window catches up with in full.

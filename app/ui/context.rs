@@ -2,7 +2,9 @@
 
 use laglab_netcore::time::{Micros, Tick};
 use laglab_sim::record::{BodyId, ClientId, Correction, PacketId};
-use laglab_sim::{Action, Recording, Settings};
+use laglab_sim::recording::Recording;
+use laglab_sim::scenario::Action;
+use laglab_sim::settings::Settings;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 

@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use laglab_netcore::time::Tick;
-use laglab_sim::recording::{Bookmark, Origin};
+use laglab_sim::recording::{Bookmark, Origin, Recording};
 use laglab_sim::rerun::{self, Verdict};
-use laglab_sim::{Action, Recording, Settings};
+use laglab_sim::scenario::Action;
+use laglab_sim::settings::Settings;
 
 use super::playhead::Extent;
 use super::what_if::WhatIf;

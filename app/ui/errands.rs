@@ -7,7 +7,7 @@ use anyhow::Result;
 use egui::Context;
 use image::RgbaImage;
 
-use laglab_sim::Action;
+use laglab_sim::scenario::Action;
 
 use super::context::{PanelAction, PlotKind};
 use super::dialogs::{Dialog, PathForm};

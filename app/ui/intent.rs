@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use laglab_netcore::time::Tick;
-use laglab_sim::recording::{Bookmark, MarkKind};
+use laglab_sim::recording::{Bookmark, MarkKind, Recording};
+use laglab_sim::scenario::Scenario;
 use laglab_sim::settings::Key;
-use laglab_sim::{Recording, Scenario};
 
 use super::context::{PanelAction, PlotKind};
 use super::dialogs::Dialog;

@@ -126,7 +126,7 @@ impl Messages {
                 };
                 ctx.request_repaint_after(left);
             }
-            let area = Area::new(Id::new(("message", shown, &message.text)))
+            let area = Area::new(Id::unique(("message", shown, &message.text)))
                 .order(Order::Foreground)
                 .anchor(Align2::CENTER_TOP, vec2(0.0, top));
             let drawn = area.show(ctx, |ui| {

@@ -28,7 +28,7 @@ mod wire;
 
 pub(crate) use context::InspectorTab;
 pub(crate) use intent::Next;
-pub(crate) use launch::{launch, open};
+pub(crate) use launch::open;
 pub(crate) use preferences::Preferences;
 pub(crate) use sitting::Sitting;
 pub use window::Window;

@@ -5,7 +5,8 @@ use egui::Context;
 use laglab_netcore::time::Tick;
 use laglab_sim::record::NoticeKind;
 use laglab_sim::recording::{Bookmark, Mark, MarkKind};
-use laglab_sim::{Action, Scenario, Settings};
+use laglab_sim::scenario::{Action, Scenario};
+use laglab_sim::settings::Settings;
 
 use super::context::{InspectorTab, PanelAction, Selection};
 use super::dialogs::Dialog;

@@ -1,8 +1,8 @@
 //! Keyboard shortcuts. One table both does them and lists them on the help sheet.
 
 use egui::{Context, Grid, Key, KeyboardShortcut, Modifiers, RichText, Ui};
-use laglab_sim::Action;
 use laglab_sim::recording::MarkKind;
+use laglab_sim::scenario::Action;
 
 use super::context::PanelAction;
 use super::dialogs::Dialog;

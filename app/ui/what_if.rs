@@ -5,9 +5,11 @@ use std::sync::Arc;
 use anyhow::Result;
 use egui::{Align, Frame, Label, Layout, Margin, RichText, Ui};
 use laglab_netcore::time::Tick;
+use laglab_sim::Session;
+use laglab_sim::recording::Recording;
 use laglab_sim::rerun;
-use laglab_sim::settings::Change;
-use laglab_sim::{Action, Recording, Scenario, Session, Settings};
+use laglab_sim::scenario::{Action, Scenario};
+use laglab_sim::settings::{Change, Settings};
 
 use super::context::{PanelAction, Variant};
 use super::icons::Icon;

@@ -8,7 +8,8 @@ use anyhow::Result;
 use egui::{Context, Ui, ViewportCommand};
 use laglab_netcore::time::{Micros, Tick};
 use laglab_sim::record::{BodyId, ClientId};
-use laglab_sim::{Recording, Scenario};
+use laglab_sim::recording::Recording;
+use laglab_sim::scenario::Scenario;
 use strum::VariantArray;
 
 use super::context::{InspectorTab, PanelContext, PlotKind, Selection};

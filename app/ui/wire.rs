@@ -23,7 +23,7 @@ const CLICK_REACH: f32 = 12.0;
 pub(super) fn show(ui: &mut Ui, rect: Rect, ctx: &PanelContext) -> Vec<PanelAction> {
     let theme = Theme::of(ui);
     let painter = ui.painter_at(rect);
-    let response = ui.interact(rect, ui.id().with("wire"), Sense::CLICK);
+    let response = ui.interact(rect, ui.scope_id().with("wire"), Sense::CLICK);
     response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Packets in flight"));
     let (upper, lower) = rect.split_top_bottom_at_fraction(0.5);
     let down = Cable::new(upper, Direction::Down, ctx, theme.snapshot);

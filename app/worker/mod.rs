@@ -176,7 +176,7 @@ fn serve(mut runner: Runner, inbox: &Receiver<Option<Request>>, outbox: &Outbox)
 #[cfg(test)]
 mod tests {
     use laglab_netcore::time::Tick;
-    use laglab_sim::Scenario;
+    use laglab_sim::scenario::Scenario;
 
     use super::*;
 

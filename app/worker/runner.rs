@@ -4,8 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use laglab_netcore::time::Tick;
-use laglab_sim::recording::{Bookmark, Origin};
-use laglab_sim::{Action, Recording, Scenario, Session};
+use laglab_sim::Session;
+use laglab_sim::recording::{Bookmark, Origin, Recording};
+use laglab_sim::scenario::{Action, Scenario};
 
 use super::pacer::Pacer;
 use crate::storage::Spool;

@@ -2,7 +2,7 @@
 
 use egui::Key;
 use egui_kittest::kittest::Queryable;
-use laglab_sim::Action;
+use laglab_sim::scenario::Action;
 use laglab_sim::record::{ClientId, Control};
 use laglab_sim::rerun::{self, Verdict};
 

@@ -1,9 +1,8 @@
 //! Pausing, stepping, scrubbing and branching.
 
 use egui::Key;
-use laglab_sim::Recording;
+use laglab_sim::recording::{Recording, MarkKind};
 use laglab_sim::record::Frame;
-use laglab_sim::recording::MarkKind;
 use laglab_sim::settings::Value;
 
 use crate::user::User;

@@ -7,7 +7,8 @@ use egui_kittest::kittest::Queryable;
 use egui_kittest::{Harness, Node};
 use laglab::Window;
 use laglab_sim::settings::Value;
-use laglab_sim::{Action, Recording, Scenario};
+use laglab_sim::scenario::{Action, Scenario};
+use laglab_sim::recording::Recording;
 
 /// Virtual seconds to a frame of the window.
 const FRAME_S: f32 = 0.1;

@@ -46,7 +46,7 @@ impl Dialog {
             Self::Help => ("Shortcuts", 640.0),
         };
         let frame = egui::Frame::window(&ctx.global_style());
-        let modal = Modal::new(Id::new(title)).frame(frame).show(ctx, |ui| {
+        let modal = Modal::new(Id::unique(title)).frame(frame).show(ctx, |ui| {
             ui.set_width(width);
             ui.spacing_mut().item_spacing.y = 6.0;
             widgets::heading(ui, title);

@@ -1,8 +1,8 @@
 //! Buttons that make something happen on cue.
 
 use egui::{Button, RichText, Ui, vec2};
-use laglab_sim::Action;
 use laglab_sim::record::{ClientStatus, Direction};
+use laglab_sim::scenario::Action;
 
 use super::Sheet;
 use crate::theme::BODY;

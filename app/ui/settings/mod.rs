@@ -6,8 +6,8 @@ mod row;
 use egui::{Align, Button, ComboBox, Frame, Layout, Margin, Panel, RichText, ScrollArea, Ui};
 use laglab_sim::record::{ClientId, Direction};
 use laglab_sim::recording::Origin;
-use laglab_sim::settings::{Declaration, Group, Key, Kind, declarations};
-use laglab_sim::{Action, Settings};
+use laglab_sim::scenario::Action;
+use laglab_sim::settings::{Declaration, Group, Key, Kind, Settings, declarations};
 use strum::VariantArray;
 
 use super::context::{PanelAction, PanelContext};

@@ -6,8 +6,7 @@ use egui::{
     Align, Button, Checkbox, ComboBox, DragValue, Label, Layout, Response, RichText, Slider,
     SliderClamping, Stroke, TextEdit, Ui, vec2,
 };
-use laglab_sim::Settings;
-use laglab_sim::settings::{Change, Key, Kind, Value};
+use laglab_sim::settings::{Change, Key, Kind, Settings, Value};
 
 use crate::theme::{self, BODY, Theme};
 use crate::ui::icons::Icon;
@@ -110,7 +109,7 @@ fn number(
     whole: bool,
 ) -> Option<Value> {
     let setting = key.declaration();
-    let draft_id = ui.id().with("draft");
+    let draft_id = ui.scope_id().with("draft");
     let mut value = ui.data(|data| data.get_temp(draft_id)).unwrap_or(now);
     let span = range.end() - range.start();
     let decimals = if whole { 0 } else { 1 };
@@ -192,7 +191,7 @@ fn choice(
 
 /// A text field, whose value counts once the user leaves it.
 fn text(ui: &mut Ui, current: String) -> (Response, Option<Value>) {
-    let draft_id = ui.id().with("draft");
+    let draft_id = ui.scope_id().with("draft");
     let mut draft = ui
         .data_mut(|data| data.remove_temp(draft_id))
         .unwrap_or(current);

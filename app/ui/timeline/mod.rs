@@ -4,8 +4,7 @@ mod track;
 
 use egui::{Align, CursorIcon, Layout, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo};
 use laglab_netcore::time::Micros;
-use laglab_sim::Recording;
-use laglab_sim::recording::{Mark, MarkKind};
+use laglab_sim::recording::{Mark, MarkKind, Recording};
 
 use super::context::{PanelAction, PanelContext, Selection};
 use super::icons::Icon;
@@ -85,7 +84,11 @@ pub(super) fn show(
     tools(ui, gutter, ctx, axis, playhead, intents);
     lane_labels(ui, gutter, intents);
 
-    let response = ui.interact(rect, ui.id().with("track"), Sense::CLICK | Sense::DRAG);
+    let response = ui.interact(
+        rect,
+        ui.scope_id().with("track"),
+        Sense::CLICK | Sense::DRAG,
+    );
     response.widget_info(|| WidgetInfo::slider(true, ctx.cursor.as_secs_f64(), "Timeline"));
     let track = Track::new(ui, rect, axis.range, ctx);
     let hit = track.paint(playhead.looped, response.hover_pos());
@@ -147,7 +150,11 @@ fn overview(
     if duration <= axis.range.length() {
         return;
     }
-    let response = ui.interact(rect, ui.id().with("overview"), Sense::CLICK | Sense::DRAG);
+    let response = ui.interact(
+        rect,
+        ui.scope_id().with("overview"),
+        Sense::CLICK | Sense::DRAG,
+    );
     response.widget_info(|| WidgetInfo::labeled(Role::ScrollBar, true, "The whole session"));
     let (theme, rail) = (Theme::of(ui), rect.with_min_y(rect.bottom() - 4.0));
     let x = |time: Micros| egui::lerp(rail.x_range(), (time.0 as f32 / duration.0 as f32).min(1.0));

@@ -4,8 +4,7 @@ use std::ops::RangeInclusive;
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2, vec2};
 use laglab_netcore::time::{Micros, Tick};
-use laglab_sim::Recording;
-use laglab_sim::recording::{Mark, MarkKind};
+use laglab_sim::recording::{Mark, MarkKind, Recording};
 
 use super::{LANE, LANES, RULER, colour_of, name_of, visit};
 use crate::theme::{SMALL, Theme};

@@ -26,7 +26,11 @@ impl Card {
         ui.painter().rect_filled(rect, RADIUS, theme.stage.surround);
         let body = rect.with_min_y(rect.top() + HEADER);
         // Not focusable, since a focused widget would keep the arrow keys from the game.
-        let response = ui.interact(body, ui.id().with("picture"), Sense::CLICK | Sense::DRAG);
+        let response = ui.interact(
+            body,
+            ui.scope_id().with("picture"),
+            Sense::CLICK | Sense::DRAG,
+        );
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, format!("{name} view")));
         Self {
             ui,

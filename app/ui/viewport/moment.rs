@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use laglab_netcore::time::{Micros, Tick};
-use laglab_sim::Recording;
 use laglab_sim::record::{BodyId, ClientFrame, ClientId, Frame, Picture, Shot, Sprite, Stage};
+use laglab_sim::recording::Recording;
 
 /// How long trails are, and how long a shot stays in view.
 const AFTERGLOW: Micros = Micros::from_millis(700);

@@ -2,9 +2,9 @@
 
 use egui::{Key, Response};
 use glam::Vec2;
-use laglab_sim::Action;
 use laglab_sim::choices::Scene;
 use laglab_sim::record::{ClientId, Control};
+use laglab_sim::scenario::Action;
 
 use super::camera::Camera;
 
