@@ -5,12 +5,15 @@ mod grid;
 mod init;
 mod inspect;
 mod interrupt;
+mod join;
 mod list;
+mod live;
 mod output;
 mod relay;
 mod replay;
 mod results;
 mod run;
+mod serve;
 mod shot;
 mod sweep;
 mod trace;
@@ -66,6 +69,10 @@ enum Command {
     Sweep(sweep::Args),
     /// Find the best settings that meet some requirements
     Tune(tune::Args),
+    /// Run a dedicated server over real UDP
+    Serve(serve::Args),
+    /// Play on a server over real UDP
+    Join(join::Args),
     /// Forward any game's UDP traffic through the emulated link
     Relay(relay::Args),
 }
@@ -105,6 +112,8 @@ impl Cli {
             Some(Command::Trace(args)) => trace::run(args),
             Some(Command::Sweep(args)) => sweep::run(args),
             Some(Command::Tune(args)) => tune::run(args),
+            Some(Command::Serve(args)) => serve::run(args),
+            Some(Command::Join(args)) => join::run(args),
             Some(Command::Relay(args)) => relay::run(args),
         }
     }

@@ -49,6 +49,21 @@ fn parse(text: &str) -> Result<SocketAddr> {
         .with_context(|| format!("`{host}` has no address"))
 }
 
+/// The addresses at which other machines can reach a socket that is bound to `own`, IPv4 first.
+pub(super) fn reachable_at(own: SocketAddr) -> Vec<SocketAddr> {
+    if !own.ip().is_unspecified() {
+        return vec![own];
+    }
+    let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
+    let outward = interfaces.filter(|it| !it.is_loopback() && !it.is_link_local());
+    let heard = outward
+        .map(|it| it.ip())
+        .filter(|ip| own.is_ipv6() || ip.is_ipv4());
+    let mut addresses: Vec<_> = heard.map(|ip| SocketAddr::new(ip, own.port())).collect();
+    addresses.sort_by_key(SocketAddr::is_ipv6);
+    addresses
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

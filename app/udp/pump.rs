@@ -35,8 +35,8 @@ pub(crate) struct Pump {
     /// The real time of the session's time zero, from the first wait.
     epoch: Option<Instant>,
     arrivals: Receiver<Arrival>,
-    /// One that came after the tick being waited for.
-    early: Option<Arrival>,
+    /// The oldest arrival, if it has been taken from the queue but not yet given to the session.
+    held: Option<Arrival>,
     outgoing: DelayLine<Datagram>,
     stop: Arc<AtomicBool>,
     reader: Option<JoinHandle<()>>,
@@ -56,7 +56,7 @@ impl Pump {
             socket,
             epoch: None,
             arrivals,
-            early: None,
+            held: None,
             outgoing: DelayLine::new(MOST_WAITING_OUT),
             stop,
         })
@@ -69,28 +69,31 @@ impl Pump {
 
     /// Sends and receives until the session's next tick is due. Step the session after each call.
     pub(crate) fn wait_for_tick(&mut self, session: &mut Session) {
-        self.collect(session);
         let tick_time = session.settings().tick_rate().time_of(session.next_tick());
         let epoch = self.epoch_for(tick_time);
         let since_epoch =
             |at: Instant| Micros(at.saturating_duration_since(epoch).as_micros() as i64);
-        let tick_at = epoch + duration(tick_time);
         loop {
-            self.send_due(since_epoch(Instant::now()));
-            let next_send = self.outgoing.next_due().map(|due| epoch + duration(due));
-            let wake = next_send.map_or(tick_at, |due| due.min(tick_at));
-            match self
-                .early
-                .take()
-                .or_else(|| self.arrivals.recv_deadline(wake).ok())
-            {
-                Some(arrival) if arrival.at > tick_at => {
-                    self.early = Some(arrival);
-                    return;
+            let now = since_epoch(Instant::now());
+            while let Some(arrival) = self.held.take().or_else(|| self.arrivals.try_recv().ok()) {
+                let at = since_epoch(arrival.at);
+                if at > now.min(tick_time) {
+                    self.held = Some(arrival);
+                    break;
                 }
-                Some(Arrival { at, from, bytes }) => session.receive(since_epoch(at), from, &bytes),
-                None if wake == tick_at => return,
-                None => {}
+                session.receive(at, arrival.from, &arrival.bytes);
+            }
+            let next_event = session.run_until(now);
+            self.send_due(session, now);
+            if now >= tick_time {
+                return;
+            }
+            if self.held.is_none() {
+                let wake = self
+                    .outgoing
+                    .next_due()
+                    .map_or(next_event, |due| due.min(next_event));
+                self.held = self.arrivals.recv_deadline(epoch + duration(wake)).ok();
             }
         }
     }
@@ -98,8 +101,7 @@ impl Pump {
     /// Says goodbye to every peer, without waiting out the emulated link.
     pub(crate) fn close(mut self, session: &mut Session) {
         session.close();
-        self.collect(session);
-        self.send_due(Micros(i64::MAX));
+        self.send_due(session, Micros(i64::MAX));
     }
 
     fn epoch_for(&mut self, tick_time: Micros) -> Instant {
@@ -109,14 +111,11 @@ impl Pump {
         *self.epoch.insert(epoch.unwrap_or(on_time))
     }
 
-    fn collect(&mut self, session: &mut Session) {
+    /// A datagram that the system refuses is a lost one: the protocol resends, or times out.
+    fn send_due(&mut self, session: &mut Session, now: Micros) {
         while let Some(datagram) = session.poll_datagram() {
             let _ = self.outgoing.push(datagram.due, datagram);
         }
-    }
-
-    /// A datagram that the system refuses is a lost one: the protocol resends, or times out.
-    fn send_due(&mut self, now: Micros) {
         while let Some((_, Datagram { to, bytes, .. })) = self.outgoing.pop_due(now) {
             // Some systems refuse an address on a connected socket, even its own peer's.
             let _ = if self.is_connected {

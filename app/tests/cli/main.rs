@@ -3,6 +3,10 @@
 mod bad_input;
 mod compat;
 mod lab;
+#[cfg(unix)]
+mod network;
+#[cfg(unix)]
+mod process;
 mod reference;
 mod scenarios;
 mod sessions;

@@ -40,7 +40,7 @@ pub struct Packet {
     pub resends: bool,
     /// The UDP payload.
     pub bytes: Vec<u8>,
-    /// What its bits were spent on. Empty for packets that go up or come from another process.
+    /// What its bits were spent on. Empty for packets that go up.
     pub parts: Vec<(BitPart, u16)>,
 }
 

@@ -9,6 +9,7 @@ mod sockets;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use laglab_netcore::Dissector;
 use laglab_netcore::time::{Micros, Tick};
 
 use self::machine::Machine;
@@ -44,8 +45,10 @@ pub struct Session {
     machines: BTreeMap<ClientId, Machine>,
     network: Network,
     explainer: Explainer,
-    /// Datagrams from the socket since the last step.
-    received: usize,
+    /// Datagrams from addresses with no seat, since the last step.
+    from_strangers: usize,
+    /// Follows what a server in another process sends.
+    dissector: Option<Dissector>,
 }
 
 impl Session {
@@ -58,16 +61,19 @@ impl Session {
 
     fn start(scenario: Scenario, role: Option<Role>, secret: [u8; 32]) -> Self {
         let (settings, seed) = (Arc::new(scenario.settings().clone()), scenario.seed());
+        let joins = matches!(role, Some(Role::Join(_)));
         let mut session = Self {
-            server: (!matches!(role, Some(Role::Join(_))))
-                .then(|| Server::new(&settings, seed, secret)),
+            server: (!joins).then(|| Server::new(&settings, seed, secret)),
+            dissector: joins
+                .then(crate::schema)
+                .and_then(|schema| Dissector::new(schema).ok()),
             explainer: Explainer::new(settings.tick_rate()),
             network: Network::new(seed),
             machines: BTreeMap::new(),
             now: Micros::ZERO,
             next_tick: Tick(0),
             logins: 0,
-            received: 0,
+            from_strangers: 0,
             scenario,
             settings,
             role,
@@ -79,7 +85,7 @@ impl Session {
 
     /// Runs up to and including the next tick's instant. The first call gives tick 0.
     pub fn step(&mut self) -> Frame {
-        let tick_time = self.settings.tick_rate().time_of(self.next_tick);
+        let tick_time = self.next_tick_time();
         self.apply_actions();
         self.run_events_before(tick_time);
 
@@ -93,7 +99,7 @@ impl Session {
         self.run_events_before(tick_time + Micros(1));
 
         let frame = self.take_frame(ticked);
-        (self.next_tick, self.received) = (self.next_tick.next(), 0);
+        (self.next_tick, self.from_strangers) = (self.next_tick.next(), 0);
         frame
     }
 
@@ -106,6 +112,10 @@ impl Session {
                 machine.run(self.now, &mut self.network, &self.settings);
             }
         }
+    }
+
+    fn next_tick_time(&self) -> Micros {
+        self.settings.tick_rate().time_of(self.next_tick)
     }
 
     fn next_event(&self) -> Option<Micros> {

@@ -209,7 +209,7 @@ impl Network {
             bytes: bytes.to_vec(),
             parts: transmit
                 .filter(|_| direction == Direction::Down)
-                .map(parts)
+                .map(|transmit| bit_parts(transmit.tally.iter()))
                 .unwrap_or_default(),
         });
     }
@@ -242,9 +242,10 @@ impl Network {
     }
 }
 
-fn parts(transmit: &Transmit<'_>) -> Vec<(BitPart, u16)> {
+/// Adds up a packet's bits by what the record tells apart.
+pub(super) fn bit_parts(counts: impl Iterator<Item = (Part, u32)>) -> Vec<(BitPart, u16)> {
     let mut parts: Vec<(BitPart, u16)> = Vec::new();
-    for (part, bits) in transmit.tally.iter() {
+    for (part, bits) in counts {
         let part = match part {
             Part::PacketHeader | Part::Padding => BitPart::PacketHeader,
             Part::BunchHeader => BitPart::BunchHeaders,

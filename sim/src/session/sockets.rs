@@ -3,15 +3,17 @@
 use std::net::SocketAddr;
 
 use laglab_netcore::time::Micros;
+use laglab_netcore::{DisconnectReason, MAX_PACKET_BYTES};
 
 use super::Session;
-use super::network::{Parcel, own_address};
+use super::network::{Parcel, bit_parts, own_address};
 use crate::record::{ClientId, Direction};
 use crate::scenario::Scenario;
 
-/// The most datagrams taken in from a socket between two steps. More are dropped unread.
-const MOST_RECEIVED_A_TICK: usize = 2048;
-/// The most of those that may claim one peer's address, since they are recorded.
+/// The most datagrams taken in between two steps from addresses with no seat. More are dropped
+/// unread. Players are counted apart, so that a flood cannot crowd them out.
+const MOST_FROM_STRANGERS: usize = 2048;
+/// The most that may claim one peer's address, since they are recorded.
 const MOST_FROM_ONE_PEER: usize = 256;
 
 /// Which side of a game over real sockets this process plays.
@@ -64,18 +66,14 @@ impl Session {
 
     /// Takes a datagram that the socket got at the session time `at`, within the next step.
     pub fn receive(&mut self, at: Micros, from: SocketAddr, bytes: &[u8]) {
-        self.received += 1;
-        if self.received > MOST_RECEIVED_A_TICK
-            || bytes.len() > laglab_netcore::MAX_PACKET_BYTES
-            || from.port() == 0
-        {
+        if bytes.len() > MAX_PACKET_BYTES || from.port() == 0 {
             return;
         }
-        let at = at.clamp(self.now, self.settings.tick_rate().time_of(self.next_tick));
+        let at = at.clamp(self.now, self.next_tick_time());
         let (client, direction, to) = match (&self.server, self.role) {
             (Some(server), Some(_)) => match server.client_at(from) {
                 Some(client) => (client, Direction::Up, own_address(0)),
-                None => return self.network.pass(at, from, own_address(0), bytes),
+                None => return self.receive_from_stranger(at, from, bytes),
             },
             (_, Some(Role::Join(server))) if server == from => (
                 ClientId::FIRST,
@@ -84,27 +82,53 @@ impl Session {
             ),
             _ => return,
         };
-        if self
-            .network
-            .packets
-            .iter()
-            .filter(|packet| packet.client == client)
-            .count()
-            < MOST_FROM_ONE_PEER
-        {
-            self.network.send(
-                at,
-                Parcel {
-                    client,
-                    direction,
-                    from,
-                    to,
-                    bytes,
-                    transmit: None,
-                },
-                &self.settings,
-            );
+        let recorded = self.network.packets.iter();
+        if recorded.filter(|packet| packet.client == client).count() >= MOST_FROM_ONE_PEER {
+            return;
         }
+        let parcel = Parcel {
+            client,
+            direction,
+            from,
+            to,
+            bytes,
+            transmit: None,
+        };
+        self.network.send(at, parcel, &self.settings);
+        self.describe_newest_packet();
+    }
+
+    fn receive_from_stranger(&mut self, at: Micros, from: SocketAddr, bytes: &[u8]) {
+        if self.from_strangers < MOST_FROM_STRANGERS {
+            self.from_strangers += 1;
+            self.network.pass(at, from, own_address(0), bytes);
+        }
+    }
+
+    /// A server elsewhere does not say what its packets hold, so a joining client looks inside.
+    fn describe_newest_packet(&mut self) {
+        let (Some(dissector), Some(packet)) =
+            (&mut self.dissector, self.network.packets.last_mut())
+        else {
+            return;
+        };
+        let dissection = dissector.dissect(&packet.bytes);
+        packet.snapshot = dissection.info.and_then(|info| info.snapshot);
+        let leaves = dissection.leaves().into_iter();
+        packet.parts = bit_parts(leaves.map(|leaf| (leaf.part, leaf.len as u32)));
+    }
+
+    /// Runs what is due up to `now`, short of the next tick, and returns when to call again. A
+    /// client's ticks fall between the session's, and this lets its packets leave on time.
+    pub fn run_until(&mut self, now: Micros) -> Micros {
+        let tick_time = self.next_tick_time();
+        self.run_events_before((now + Micros(1)).min(tick_time));
+        self.next_event().map_or(tick_time, |at| at.min(tick_time))
+    }
+
+    /// Why this process's own client lost its connection, or never got one.
+    pub fn disconnect_reason(&self) -> Option<&DisconnectReason> {
+        self.machines.get(&ClientId::FIRST)?.client.ended.as_ref()
     }
 
     /// The next datagram for the socket. Call it after each step until it gives none.
