@@ -4,6 +4,8 @@
 //! and its own caches are off. So a step depends on the game's state alone, and rewinding is just
 //! using an older state. What remains is the order in which simultaneous contacts are solved.
 
+use std::collections::BTreeMap;
+
 use glam::Vec2;
 use rapier2d::prelude::{
     Collider, ColliderBuilder, ColliderHandle, PhysicsWorld, Pose, RigidBodyBuilder,
@@ -40,7 +42,7 @@ pub(crate) struct Physics {
     engine: PhysicsWorld,
     stage: Stage,
     material: Material,
-    moving: Vec<(BodyId, RigidBodyHandle)>,
+    loaded: BTreeMap<BodyId, RigidBodyHandle>,
     block: ColliderHandle,
     paddle: ColliderHandle,
 }
@@ -87,7 +89,7 @@ impl Physics {
             engine,
             stage,
             material,
-            moving: Vec::new(),
+            loaded: BTreeMap::new(),
             block,
             paddle,
         }
@@ -95,34 +97,44 @@ impl Physics {
 
     /// Moves the balls and crates among `bodies`. Returns whether one was pushed by `obstacle`.
     pub fn step(&mut self, bodies: &mut [Body], obstacle: Option<Obstacle>, seconds: f32) -> bool {
-        self.match_bodies(bodies);
+        let in_play: Vec<_> = if self.material.gravity_mps2 != 0.0 || obstacle.is_some() {
+            bodies.iter().map(is_dynamic).collect()
+        } else {
+            // Loading a pose costs the engine about as much as a step does, so a weightless ball
+            // that touches nothing is left out, and just coasts.
+            let contacts = self.count_contacts(bodies);
+            // Double contacts are rare here, so it is cheap to solve them in a world with no past.
+            if contacts.iter().any(|&count| count > 1) {
+                *self = Self::new(self.stage, self.material);
+            }
+            contacts.into_iter().map(|count| count > 0).collect()
+        };
         let obstacle = self.place(obstacle);
-        let dynamic = bodies.iter().filter(|body| is_dynamic(body));
-        for (body, &(_, handle)) in dynamic.zip(&self.moving) {
-            // A disc's rotation cannot affect its contacts, so the engine is not told it.
-            let pose = match body.kind.shape() {
-                Shape::Circle(_) => Pose::from_translation(body.position),
-                Shape::Rectangle(_) => Pose::new(body.position, body.angle),
-            };
-            let rigid = &mut self.engine.bodies[handle];
-            rigid.set_position(pose, false);
-            rigid.set_linvel(body.velocity, false);
-            rigid.set_angvel(body.spin, false);
+        self.load(
+            bodies
+                .iter()
+                .zip(&in_play)
+                .filter_map(|(body, &in_play)| in_play.then_some(body)),
+        );
+        if !self.loaded.is_empty() {
+            self.engine.integration_parameters.dt = seconds;
+            self.engine.step();
         }
-
-        self.engine.integration_parameters.dt = seconds;
-        self.engine.step();
-
-        let dynamic = bodies.iter_mut().filter(|body| is_dynamic(body));
-        for (body, &(_, handle)) in dynamic.zip(&self.moving) {
-            let rigid = &self.engine.bodies[handle];
+        for body in bodies.iter_mut().filter(|body| is_dynamic(body)) {
+            *body = body.coasted(seconds);
+        }
+        let stepped = bodies
+            .iter_mut()
+            .zip(in_play)
+            .filter(|(_, in_play)| *in_play);
+        for ((body, _), handle) in stepped.zip(self.loaded.values()) {
+            let rigid = &self.engine.bodies[*handle];
             body.position = rigid.translation().clamp(self.stage.min, self.stage.max);
             body.velocity = rigid.linvel();
             body.spin = rigid.angvel();
-            body.angle = match body.kind.shape() {
-                Shape::Circle(_) => body.angle + body.spin * seconds,
-                Shape::Rectangle(_) => libm::atan2f(rigid.rotation().sin(), rigid.rotation().cos()),
-            };
+            if let Shape::Rectangle(_) = body.kind.shape() {
+                body.angle = libm::atan2f(rigid.rotation().sin(), rigid.rotation().cos());
+            }
         }
         obstacle.is_some_and(|handle| {
             let mut contacts = self.engine.contact_pairs_with(handle);
@@ -131,23 +143,67 @@ impl Physics {
         })
     }
 
-    /// Starts again from an empty scene whenever the set of bodies changes, which is rare.
-    fn match_bodies(&mut self, bodies: &[Body]) {
-        let wanted = || bodies.iter().filter(|body| is_dynamic(body));
-        if wanted()
-            .map(|body| body.id)
-            .eq(self.moving.iter().map(|&(id, _)| id))
-        {
-            return;
+    /// How many walls and other balls each ball is near enough to touch.
+    fn count_contacts(&self, bodies: &[Body]) -> Vec<u32> {
+        let reach_m = BodyKind::Ball.shape().half_size().x
+            + self.engine.integration_parameters.prediction_distance();
+        let (low, high) = (self.stage.min + reach_m, self.stage.max - reach_m);
+        let walls = |body: &Body| {
+            (body.position.cmple(low) | body.position.cmpge(high))
+                .bitmask()
+                .count_ones()
+        };
+        let mut contacts: Vec<_> = bodies
+            .iter()
+            .map(|body| if is_dynamic(body) { walls(body) } else { 0 })
+            .collect();
+
+        let dynamic = bodies
+            .iter()
+            .enumerate()
+            .filter(|(_, body)| is_dynamic(body));
+        let mut left_to_right: Vec<_> = dynamic
+            .map(|(index, body)| (body.position, index))
+            .collect();
+        left_to_right.sort_unstable_by(|a, b| a.0.x.total_cmp(&b.0.x));
+        for (rank, &(position, index)) in left_to_right.iter().enumerate() {
+            let alongside = left_to_right[rank + 1..]
+                .iter()
+                .take_while(|(other, _)| other.x - position.x <= 2.0 * reach_m);
+            for &(_, other) in alongside
+                .filter(|(other, _)| other.distance_squared(position) <= 4.0 * reach_m * reach_m)
+            {
+                contacts[index] += 1;
+                contacts[other] += 1;
+            }
         }
-        *self = Self::new(self.stage, self.material);
-        for body in wanted() {
-            let rigid = RigidBodyBuilder::dynamic()
-                .translation(body.position)
-                .can_sleep(false);
-            let shape = collider(body.kind.shape(), Vec2::ZERO, self.material);
-            self.moving
-                .push((body.id, self.engine.insert(rigid, shape).0));
+        contacts
+    }
+
+    /// Makes the engine hold just `bodies`, in just their present state.
+    fn load<'a>(&mut self, bodies: impl Iterator<Item = &'a Body>) {
+        let mut stale = std::mem::take(&mut self.loaded);
+        for body in bodies {
+            let shape = body.kind.shape();
+            let handle = stale.remove(&body.id).unwrap_or_else(|| {
+                let rigid = RigidBodyBuilder::dynamic().can_sleep(false);
+                self.engine
+                    .insert(rigid, collider(shape, Vec2::ZERO, self.material))
+                    .0
+            });
+            self.loaded.insert(body.id, handle);
+            // A disc's rotation cannot affect its contacts, so the engine is not told it.
+            let pose = match shape {
+                Shape::Circle(_) => Pose::from_translation(body.position),
+                Shape::Rectangle(_) => Pose::new(body.position, body.angle),
+            };
+            let rigid = &mut self.engine.bodies[handle];
+            rigid.set_position(pose, false);
+            rigid.set_linvel(body.velocity, false);
+            rigid.set_angvel(body.spin, false);
+        }
+        for handle in stale.into_values() {
+            self.engine.remove_body(handle);
         }
     }
 
@@ -184,7 +240,7 @@ impl Clone for Physics {
         };
         Self {
             engine,
-            moving: self.moving.clone(),
+            loaded: self.loaded.clone(),
             ..*self
         }
     }

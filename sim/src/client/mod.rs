@@ -223,13 +223,6 @@ impl Client {
         self.replica.setup.map(|setup| setup.stage)
     }
 
-    /// The tick that its prediction grew from.
-    pub fn predicts_from(&self) -> Option<Tick> {
-        self.predictor
-            .as_ref()
-            .map(|predictor| predictor.timeline.base().world.tick)
-    }
-
     pub fn connection(&self) -> ConnectionReport {
         self.net.report()
     }

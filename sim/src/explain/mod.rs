@@ -18,9 +18,10 @@ use crate::record::{
 };
 use crate::server::{Server, Ticked};
 
-/// The server's past is kept at least this long, and longer while a client predicts from it.
-const SHORTEST_HISTORY: Micros = Micros::from_secs(3);
-const LONGEST_HISTORY: Micros = Micros::from_secs(30);
+/// The server's past is kept this long, which outlasts any connection's silence, or until it holds
+/// this many bodies' states.
+const HISTORY: Micros = Micros::from_secs(30);
+const HISTORY_BODIES: usize = 750_000;
 const KEPT_PACKETS: usize = 4096;
 const KEPT_AIMS: usize = 512;
 const MOST_PACKETS_A_STALL: usize = 16;
@@ -75,14 +76,7 @@ impl Explainer {
         }
     }
 
-    /// Notes a server tick. `needed_from` is the oldest tick that a client predicts from.
-    pub fn watch_server(
-        &mut self,
-        server: &Server,
-        ticked: &Ticked,
-        now: Micros,
-        needed_from: Option<Tick>,
-    ) {
+    pub fn watch_server(&mut self, server: &Server, ticked: &Ticked, now: Micros) {
         let world = &server.game.world;
         if self
             .history
@@ -92,27 +86,14 @@ impl Explainer {
             return;
         }
         self.journeys.applied(&ticked.inputs, world, now);
-        self.history.push_back(Truth {
+        let truth = Truth {
             world: world.clone(),
             events: ticked.outcome.events.clone(),
             rounding: server.rounding(),
-        });
-        let present = self.rate.time_of(world.tick);
-        let needed = self
-            .rate
-            .time_of(needed_from.unwrap_or(world.tick))
-            .min(present - SHORTEST_HISTORY);
-        let keep_from = self.rate.tick_at(needed.max(present - LONGEST_HISTORY));
-        // It shrinks slowly, since a correction is explained a frame or so after its snapshot.
-        if self
-            .history
-            .pop_front_if(|truth| truth.world.tick < keep_from)
-            .is_some()
-            && world.tick.0.is_multiple_of(4)
-        {
-            self.history
-                .pop_front_if(|truth| truth.world.tick < keep_from);
-        }
+        };
+        let ticks =
+            (self.rate.tick_at(HISTORY).0 as usize).min(HISTORY_BODIES / world.bodies.len().max(1));
+        push_capped(&mut self.history, truth, ticks);
     }
 
     pub fn watch_packets(&mut self, packets: &[Packet]) {

@@ -21,13 +21,7 @@ impl Session {
         };
         self.explainer.watch_packets(&frame.packets);
         if let Some(server) = &self.server {
-            let needed_from = self
-                .machines
-                .values()
-                .filter_map(|machine| machine.client.predicts_from())
-                .min();
-            self.explainer
-                .watch_server(server, &ticked, self.now, needed_from);
+            self.explainer.watch_server(server, &ticked, self.now);
         }
         for machine in self.machines.values_mut() {
             let mut client = machine.take_frame(self.now);

@@ -222,3 +222,13 @@ fn a_starved_client_extrapolates_up_to_its_limit_and_then_holds() {
                 .all(|display| display.picture == held[0].picture)
     );
 }
+
+#[test]
+fn a_swarm_is_predicted_exactly_even_after_a_replay() {
+    let run = Run::with(
+        "scene=swarm bodies=256 link.delay_ms=100",
+        20.0,
+        [(1.0, Action::Kick)],
+    );
+    assert_figure!(run.between(2.0, 20.0), "prediction_error_m.max" in 0.0..=0.0);
+}

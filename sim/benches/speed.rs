@@ -1,0 +1,235 @@
+//! Whole headless runs against bare rapier, real time, bitcode and their own usual size.
+//! Every figure is a ratio within this one run.
+
+use std::hint::black_box;
+
+use laglab_sim::Session;
+use laglab_sim::metrics::Metrics;
+use laglab_sim::record::{BodyKind, Frame, Shape};
+use laglab_sim::scenario::Scenario;
+use rapier2d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, Vector};
+
+const TICK_HZ: u32 = 60;
+const ROUNDS: usize = 5;
+
+fn session(sets: &str) -> Session {
+    Session::new(Scenario::from_sets(&sets.split_whitespace().collect::<Vec<_>>()).unwrap())
+}
+
+/// What `laglab run` does: step, and work out the figures.
+fn headless(sets: &str, seconds: u32) -> impl Fn() {
+    move || {
+        let (mut session, mut metrics) = (session(sets), Metrics::new());
+        (0..=seconds * TICK_HZ).for_each(|_| metrics.push(&session.step()));
+        black_box(metrics.report(1));
+    }
+}
+
+/// Each job's quickest round, in seconds. The jobs take turns, so that they meet the same load.
+#[expect(clippy::disallowed_types, reason = "a benchmark needs the real clock")]
+fn best<const N: usize>(jobs: [&dyn Fn(); N]) -> [f64; N] {
+    let mut best = [f64::INFINITY; N];
+    for _ in 0..ROUNDS {
+        for (job, best) in jobs.iter().zip(&mut best) {
+            let start = std::time::Instant::now();
+            job();
+            *best = best.min(start.elapsed().as_secs_f64());
+        }
+    }
+    best
+}
+
+/// The first frame in which the client has a snapshot, which gives every ball's state.
+fn first_snapshot(sets: &str) -> Frame {
+    let mut session = session(sets);
+    std::iter::repeat_with(|| session.step())
+        .find(|frame| !frame.clients[0].snapshots.is_empty())
+        .unwrap()
+}
+
+/// The same swarm in two plain rapier worlds with the game's solver settings, each stepped once a tick.
+fn bare_rapier(bodies: u32, seconds: u32) -> impl Fn() {
+    let frame = first_snapshot(&format!("scene=swarm bodies={bodies}"));
+    let (stage, balls) = (
+        frame.stage.unwrap(),
+        frame.clients[0].snapshots[0].samples.clone(),
+    );
+    let Shape::Circle(radius) = BodyKind::Ball.shape() else {
+        unreachable!()
+    };
+    let elastic = |shape: ColliderBuilder| shape.restitution(1.0).friction(0.0);
+    let build = move || {
+        let mut world = PhysicsWorld::new();
+        world.gravity = Vector::ZERO;
+        world.integration_parameters.warmstart_coefficient = 0.0;
+        world.integration_parameters.contact_recycling = false;
+        world.integration_parameters.max_ccd_substeps = 0;
+        for side in [Vector::X, Vector::NEG_X, Vector::Y, Vector::NEG_Y] {
+            let half = side.abs() * 4.0 + side.perp().abs() * (stage.max + 4.0);
+            let wall =
+                ColliderBuilder::cuboid(half.x, half.y).translation(side * (stage.max + 4.0));
+            world.insert_collider(elastic(wall), None);
+        }
+        for ball in &balls {
+            let body = RigidBodyBuilder::dynamic()
+                .translation(ball.position)
+                .linvel(ball.velocity)
+                .angvel(ball.spin);
+            world.insert(
+                body.can_sleep(false),
+                elastic(ColliderBuilder::ball(radius)),
+            );
+        }
+        world
+    };
+    move || {
+        let mut worlds = [build(), build()];
+        (0..=seconds * TICK_HZ).for_each(|_| worlds.iter_mut().for_each(PhysicsWorld::step));
+        black_box(worlds);
+    }
+}
+
+fn row(work: &str, ratio: f64, against: &str, target: &str) {
+    println!("{work:<52}{ratio:>8.2} {against:<28}target: {target}");
+}
+
+/// Bytes on the wire, headers included, against bitcode's for the same rounded integers alone.
+fn snapshot_sizes() {
+    for encoding in ["delta", "predicted"] {
+        let mut session = session(&format!(
+            "scene=swarm bodies=256 client.mode=raw wire.encoding={encoding}"
+        ));
+        let wire = &session.settings().wire;
+        let [metre, speed, turn] = [wire.position_bits, wire.velocity_bits, wire.angle_bits]
+            .map(|bits| f32::from(1_u16 << bits));
+        let spin = 1.0 / laglab_netcore::Precision::default().spin.step();
+        let (mut ours, mut theirs) = (0, 0);
+        for frame in std::iter::repeat_with(|| session.step())
+            .skip(120)
+            .take(1200)
+        {
+            ours += frame
+                .packets
+                .iter()
+                .filter(|packet| packet.snapshot.is_some())
+                .map(|packet| packet.bytes.len())
+                .sum::<usize>();
+            for snapshot in &frame.clients[0].snapshots {
+                let states: Vec<([i32; 2], [i16; 2], i16, i16)> = (snapshot.samples.iter())
+                    .map(|ball| {
+                        let angle = (ball.angle / std::f32::consts::TAU * turn).round();
+                        (
+                            (ball.position * metre).as_ivec2().into(),
+                            (ball.velocity * speed).as_i16vec2().into(),
+                            angle as i16,
+                            (ball.spin * spin) as i16,
+                        )
+                    })
+                    .collect();
+                theirs += bitcode::encode(&states).len();
+            }
+        }
+        let target = if encoding == "predicted" {
+            "at most 0.33"
+        } else {
+            "none"
+        };
+        row(
+            &format!("swarm snapshots, 256 bodies, {encoding}"),
+            ours as f64 / theirs as f64,
+            "of bitcode's bytes",
+            target,
+        );
+    }
+}
+
+fn against_rapier_and_real_time() {
+    let [ours, bare] = best([
+        &headless("scene=swarm bodies=256 link.delay_ms=100", 20),
+        &bare_rapier(256, 20),
+    ]);
+    row(
+        "swarm, 256 bodies, fast_forward, 100 ms",
+        ours / bare,
+        "times bare rapier's time",
+        "at most 2",
+    );
+    let breakout =
+        ["none", "all"].map(|bots| format!("scene=breakout link.delay_ms=500 bots={bots}"));
+    let [idle, played] = best([&headless(&breakout[0], 120), &headless(&breakout[1], 120)]);
+    row(
+        "breakout, fast_forward, 500 ms, no bots",
+        120.0 / idle,
+        "times real time",
+        "at least 500",
+    );
+    row(
+        "breakout, fast_forward, 500 ms, all bots",
+        120.0 / played,
+        "times real time",
+        "at least 150",
+    );
+}
+
+fn growth() {
+    let [usual, long] = best([&headless("", 60), &headless("", 600)]);
+    row(
+        "breakout, ten times the duration",
+        long / usual,
+        "times the time",
+        "at most 12",
+    );
+    let [one, ten] = best([&headless("", 60), &headless("clients=10", 60)]);
+    row(
+        "breakout, 1 to 10 clients",
+        ten / one,
+        "times the time",
+        "at most 12",
+    );
+    let [few, many, bare_few, bare_many] = best([
+        &headless("scene=swarm bodies=100", 10),
+        &headless("scene=swarm bodies=1000", 10),
+        &bare_rapier(100, 10),
+        &bare_rapier(1000, 10),
+    ]);
+    row(
+        "swarm, 100 to 1,000 bodies",
+        many / few,
+        "times the time",
+        "none",
+    );
+    row(
+        "  bare rapier",
+        bare_many / bare_few,
+        "times the time",
+        "none",
+    );
+    row(
+        "  less bare rapier's time",
+        (many - bare_many) / (few - bare_few),
+        "times the time",
+        "at most 12",
+    );
+}
+
+/// Resident memory after ten times as long.
+fn memory() {
+    let (mut session, mut metrics) = (session("link.jitter_ms=20 link.loss_pct=4"), Metrics::new());
+    let [usual, long] = [360, 3240].map(|seconds| {
+        (0..seconds * TICK_HZ).for_each(|_| metrics.push(&session.step()));
+        memory_stats::memory_stats().unwrap().physical_mem as f64
+    });
+    row(
+        "breakout, 6 minutes to an hour",
+        long / usual,
+        "times the memory",
+        "flat",
+    );
+}
+
+fn main() {
+    memory();
+    snapshot_sizes();
+    against_rapier_and_real_time();
+    growth();
+}

@@ -1,0 +1,286 @@
+//! One checker for each thing that must always hold.
+
+use laglab_netcore::time::Micros;
+use laglab_sim::choices::{Cause, Mode};
+use laglab_sim::record::{ClientFrame, ClientStatus, ConnectionView, Frame, NoticeKind, Picture};
+
+use crate::courier::message;
+use crate::trial::Trial;
+
+pub type Finding = Result<(), String>;
+pub type Checker = (&'static str, fn(&Trial) -> Finding);
+
+/// A panic fails a trial too.
+pub const ALL: [Checker; 9] = [
+    ("finite", finite),
+    ("reliable", reliable),
+    ("decoded", decoded),
+    ("converges", |trial| agreement(&trial.frames)),
+    ("bounded", bounded),
+    ("spans", spans),
+    ("checkpoint", checkpoint),
+    ("reopens", reopens),
+    ("explained", explained),
+];
+
+macro_rules! require {
+    ($holds:expr, $($finding:tt)+) => {
+        let holds: bool = $holds;
+        if !holds {
+            return Err(format!($($finding)+));
+        }
+    };
+}
+
+fn truth(frame: &Frame) -> &Picture {
+    &frame
+        .server
+        .as_ref()
+        .expect("an emulated session has a server")
+        .picture
+}
+
+fn clients(frames: &[Frame]) -> impl Iterator<Item = &ClientFrame> {
+    frames.iter().flat_map(|frame| &frame.clients)
+}
+
+fn connections(frames: &[Frame]) -> impl DoubleEndedIterator<Item = &Vec<ConnectionView>> {
+    frames
+        .iter()
+        .flat_map(|frame| &frame.server)
+        .map(|server| &server.connections)
+}
+
+fn finite(trial: &Trial) -> Finding {
+    let shown = clients(&trial.frames)
+        .flat_map(|client| &client.displays)
+        .map(|display| &display.picture);
+    for sprite in trial
+        .frames
+        .iter()
+        .map(truth)
+        .chain(shown)
+        .flat_map(|picture| &picture.sprites)
+    {
+        require!(
+            sprite.position.is_finite() && sprite.angle.is_finite(),
+            "{sprite:?}"
+        );
+    }
+    Ok(())
+}
+
+fn reliable(trial: &Trial) -> Finding {
+    for post in &trial.posts {
+        let wrong = (0..)
+            .zip(&post.received)
+            .find(|&(number, bytes)| *bytes != message(number));
+        require!(
+            wrong.is_none(),
+            "message {:?} is not the one that was due",
+            wrong.map(|(number, _)| number)
+        );
+        let (received, sent) = (post.received.len(), post.sent as usize);
+        require!(
+            received == sent || received < sent && trial.courier_was_cut_off,
+            "{received} of {sent} came"
+        );
+    }
+    Ok(())
+}
+
+/// A snapshot gives the server's very numbers, or if the server does not round, the nearest.
+fn decoded(trial: &Trial) -> Finding {
+    for snapshot in clients(&trial.frames).flat_map(|client| &client.snapshots) {
+        let wire = &trial.scenario.settings_at(snapshot.tick).wire;
+        let slack_m = if wire.quantize_server {
+            0.0
+        } else {
+            0.5_f32.powi(i32::from(wire.position_bits) + 1)
+        };
+        for sample in &snapshot.samples {
+            // A body's despawn can be lost and come later. What is said of it meanwhile must be nothing.
+            let sent = truth(&trial.frames[snapshot.tick.0 as usize]).sprite(sample.id);
+            let is_right = sent.is_some_and(|sent| {
+                (sent.position - sample.position).abs().max_element() <= slack_m
+                    && (sent.angle == sample.angle || !wire.quantize_server)
+                    && sent.teleports == sample.teleports
+            });
+            require!(
+                is_right,
+                "tick {}: {sent:?} was decoded as {sample:?}",
+                snapshot.tick
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Near the end, each client shows the server's bodies, where the server had them at about that time.
+pub fn agreement(frames: &[Frame]) -> Finding {
+    const NEAR_M: f32 = 0.5;
+    let last = frames.last().ok_or("no frames")?;
+    let since = |age_ms| {
+        &frames
+            [frames.partition_point(|frame| frame.time < last.time - Micros::from_millis(age_ms))..]
+    };
+    let recent = || since(1200).iter().map(truth);
+    for ClientFrame { id, status, .. } in &last.clients {
+        require!(*status == ClientStatus::Playing, "{id} is {status:?}");
+        let display = since(500)
+            .iter()
+            .find_map(|frame| frame.client(*id)?.displays.first());
+        let shown = &display.ok_or(format!("{id} draws nothing"))?.picture;
+        let cast = |picture: &Picture| {
+            picture
+                .sprites
+                .iter()
+                .map(|sprite| (sprite.id, sprite.kind, sprite.owner, sprite.health))
+                .collect::<Vec<_>>()
+        };
+        require!(
+            recent().any(|truth| cast(truth) == cast(shown)),
+            "{id} shows {:?}, not {:?}",
+            cast(shown),
+            cast(truth(last))
+        );
+        require!(
+            recent().any(|truth| truth.blocks == shown.blocks),
+            "{id} shows other blocks"
+        );
+        for sprite in &shown.sprites {
+            let path: Vec<_> = recent()
+                .filter_map(|truth| truth.sprite(sprite.id))
+                .map(|sprite| sprite.position)
+                .collect();
+            let is_near = |pair: &[glam::Vec2]| {
+                sprite.position.distance(pair[0].midpoint(pair[1]))
+                    <= NEAR_M + pair[0].distance(pair[1])
+            };
+            require!(
+                path.windows(2).any(is_near),
+                "{id} shows {sprite:?} where it has not been"
+            );
+        }
+    }
+    let desync = frames
+        .iter()
+        .flat_map(|frame| &frame.notices)
+        .find(|notice| matches!(notice.kind, NoticeKind::Desync(_)));
+    require!(desync.is_none(), "{desync:?}");
+    let is_waiting =
+        |client: &ClientFrame| client.mode == Mode::Lockstep && !client.stalls.is_empty();
+    require!(
+        !clients(since(1000)).any(is_waiting),
+        "lockstep still stalls"
+    );
+    Ok(())
+}
+
+/// On a healed link, nothing waits that is older than a few round trips.
+pub fn drained(frames: &[Frame]) -> Finding {
+    const MOST_WAITING: u16 = 128;
+    for view in connections(frames)
+        .rfind(|views| !views.is_empty())
+        .into_iter()
+        .flatten()
+    {
+        let busy = view
+            .channels
+            .iter()
+            .find(|channel| channel.held > 0 || channel.unacked > MOST_WAITING);
+        require!(
+            busy.is_none() && view.buffered_inputs <= MOST_WAITING,
+            "still queued: {view:?}"
+        );
+    }
+    Ok(())
+}
+
+fn bounded(trial: &Trial) -> Finding {
+    let most_inputs = 5 * trial.scenario.settings().tick_hz + 1;
+    for view in connections(&trial.frames).flatten() {
+        let overfull = view
+            .channels
+            .iter()
+            .any(|channel| channel.held.max(channel.unacked) > 16_384);
+        require!(
+            !overfull && u32::from(view.buffered_inputs) <= most_inputs,
+            "{view:?}"
+        );
+    }
+    drained(&trial.frames)
+}
+
+fn spans(trial: &Trial) -> Finding {
+    for (bytes, dissection) in &trial.dissections {
+        require!(
+            dissection.error.is_none(),
+            "{:?} in {:?}",
+            dissection.error,
+            dissection.info
+        );
+        let end = dissection
+            .leaves()
+            .into_iter()
+            .try_fold(0, |at, leaf| (leaf.start == at).then_some(at + leaf.len));
+        require!(
+            end == Some(bytes * 8),
+            "spans end at {end:?} in {bytes} bytes of {:?}",
+            dissection.info
+        );
+    }
+    Ok(())
+}
+
+fn checkpoint(trial: &Trial) -> Finding {
+    let other = trial
+        .rerun
+        .iter()
+        .find(|frame| trial.frames.get(frame.tick.0 as usize) != Some(frame));
+    require!(
+        !trial.rerun.is_empty() && other.is_none(),
+        "differs at {:?}",
+        other.map(|frame| frame.tick)
+    );
+    Ok(())
+}
+
+fn reopens(trial: &Trial) -> Finding {
+    let other = trial
+        .frames
+        .iter()
+        .zip(&trial.reopened)
+        .find(|(run, read)| run != read);
+    require!(
+        trial.frames.len() == trial.reopened.len() && other.is_none(),
+        "differs at {:?}",
+        other.map(|(run, _)| run.tick)
+    );
+    require!(
+        trial.scenario.to_ron() == trial.reopened_scenario.to_ron(),
+        "the scenario differs"
+    );
+    Ok(())
+}
+
+/// Every correction has a cause, and the engine is never blamed in a scene that does not use it.
+fn explained(trial: &Trial) -> Finding {
+    use laglab_sim::choices::Scene::{Breakout, Pile, Swarm};
+    let uses_engine = matches!(trial.scenario.settings().scene, Breakout | Pile | Swarm);
+    for correction in clients(&trial.frames).flat_map(|client| &client.corrections) {
+        let cause = correction.evidence.cause();
+        let summary = (
+            correction.tick,
+            correction.body,
+            correction.field,
+            correction.predicted,
+            correction.actual,
+        );
+        require!(
+            cause != Cause::Unknown && (uses_engine || cause != Cause::Physics),
+            "{cause} at {summary:?}"
+        );
+    }
+    Ok(())
+}

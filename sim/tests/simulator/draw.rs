@@ -1,0 +1,187 @@
+//! Draws a whole scenario from one seed: any value of any setting, then trouble, then a healed link.
+
+use glam::Vec2;
+use laglab_netcore::time::{Micros, Tick};
+use laglab_sim::record::{ClientId, Control, Direction};
+use laglab_sim::scenario::{Action, Scenario};
+use laglab_sim::settings::{Change, Declaration, Key, Kind, Settings, Value, declarations};
+use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
+use rand_pcg::Pcg64;
+
+/// Lower tops than the settings allow, for those that would make a run slow.
+const AFFORDABLE: [(&str, f64); 2] = [("bodies", 40.0), ("clients", 6.0)];
+
+pub struct Plan {
+    pub scenario: Scenario,
+    /// From this tick every setting is back at its default, and nobody plays.
+    pub healed: Tick,
+}
+
+struct Drawer(Pcg64);
+
+impl Drawer {
+    fn value(&mut self, declaration: &Declaration) -> Option<Value> {
+        match declaration.kind {
+            Kind::Switch => Some(Value::Bool(self.0.random())),
+            Kind::Choice(names) => names().choose(&mut self.0).map(|&name| Value::Choice(name)),
+            Kind::Number { min, max, whole } => {
+                let cap = AFFORDABLE
+                    .iter()
+                    .find(|(name, _)| *name == declaration.name);
+                let max = cap
+                    .filter(|_| self.0.random_bool(0.99))
+                    .map_or(max, |&(_, cap)| cap);
+                // Mostly small, as in real use, but the ends of the range are where faults hide.
+                let share = match self.0.random_range(0..12) {
+                    0 => 0.0,
+                    1 => 1.0,
+                    _ => self.0.random::<f64>().powi(3),
+                };
+                let number = min + (max - min) * share;
+                Some(Value::Number(if whole { number.round() } else { number }))
+            }
+            Kind::Text | Kind::File => None,
+        }
+    }
+
+    fn client(&mut self, settings: &Settings) -> ClientId {
+        ClientId(
+            self.0
+                .random_range(1..=(settings.clients + 1).min(ClientId::LAST.0)),
+        )
+    }
+
+    fn direction(&mut self) -> Direction {
+        Direction::BOTH[self.0.random_range(0..2)]
+    }
+
+    fn change(&mut self, declaration: &Declaration, settings: &Settings) -> Option<Change> {
+        let client = self.0.random_bool(0.25).then(|| self.client(settings));
+        let direction = self.0.random_bool(0.25).then(|| self.direction());
+        Some((
+            declaration
+                .key()
+                .for_client(client)
+                .for_direction(direction),
+            self.value(declaration)?,
+        ))
+    }
+
+    fn action(&mut self, settings: &Settings) -> Option<Action> {
+        let client = self.client(settings);
+        let point = Vec2::new(
+            self.0.random_range(-10.0..10.0),
+            self.0.random_range(-10.0..10.0),
+        );
+        Some(match self.0.random_range(0..20) {
+            0 => Action::Kick,
+            1 => Action::DropNext {
+                client,
+                direction: self.direction(),
+            },
+            2 => Action::LagSpike {
+                client,
+                ms: self.0.random_range(1..1500),
+            },
+            3 => Action::Freeze {
+                client,
+                ms: self.0.random_range(1..2500),
+            },
+            // Long enough to time out, which lockstep cannot come back from.
+            4 if !settings.is_lockstep() && self.0.random_bool(0.1) => {
+                Action::Freeze { client, ms: 11_000 }
+            }
+            5 => Action::Leave { client },
+            6 => Action::Join { client },
+            7 => Action::Play {
+                client,
+                control: Control::stick(point),
+            },
+            8 => Action::Play {
+                client,
+                control: Control::seek(point.x),
+            },
+            9 => Action::Fire {
+                client,
+                target: point,
+            },
+            _ => {
+                let declaration = declarations().choose(&mut self.0)?;
+                let (key, value) = self.change(declaration, settings)?;
+                Action::Set(key, value)
+            }
+        })
+    }
+}
+
+/// Combinations that the scenario refuses, such as joining a lockstep game, are simply left out.
+pub fn plan(seed: u64) -> Plan {
+    let mut drawer = Drawer(Pcg64::seed_from_u64(seed));
+    let mut settings = Settings::default();
+    let mut touched: Vec<Key> = Vec::new();
+    for declaration in declarations() {
+        let always = ["scene", "bodies", "clients", "client.mode", "wire.encoding"]
+            .contains(&declaration.name);
+        if (always
+            || drawer
+                .0
+                .random_bool(if declaration.is_preset() { 0.05 } else { 0.25 }))
+            && let Some(change) = drawer.change(declaration, &settings)
+            && let Ok(changed) = settings.with(std::slice::from_ref(&change))
+        {
+            settings = changed;
+            touched.push(change.0);
+        }
+    }
+
+    let mut scenario = Scenario::new("simulated", settings.clone()).with_seed(seed);
+    let healed = scenario
+        .tick_rate()
+        .tick_at(Micros::from_millis(drawer.0.random_range(2000..7000)));
+    for _ in 0..drawer.0.random_range(0..24) {
+        let tick = Tick(drawer.0.random_range(0..healed.0));
+        if let Some(action) = drawer.action(&settings)
+            && scenario.insert(tick, action.clone()).is_ok()
+            && let Action::Set(key, _) = action
+        {
+            touched.push(key);
+        }
+    }
+    heal(&mut scenario, healed, &touched);
+    Plan { scenario, healed }
+}
+
+fn heal(scenario: &mut Scenario, tick: Tick, touched: &[Key]) {
+    let is_kept =
+        |key: &Key| ["clients", "client.mode", "wire.encoding"].contains(&key.declaration().name);
+    // A preset sets other keys of its own scope, so every key is reset in every scope that was used.
+    let scoped = |used: Key| {
+        declarations().iter().map(move |any| {
+            any.key()
+                .for_client(used.client())
+                .for_direction(used.direction())
+        })
+    };
+    let mut keys: Vec<_> = touched
+        .iter()
+        .copied()
+        .flat_map(scoped)
+        .filter(|key| !is_kept(key))
+        .collect();
+    keys.sort();
+    keys.dedup();
+    let before = scenario.settings_at(tick).clone();
+    let resets = keys
+        .into_iter()
+        .filter(|&key| before.is_set(key))
+        .map(|key| Action::Set(key, Value::Default));
+    let releases = (1..=ClientId::LAST.0).map(|number| Action::Release {
+        client: ClientId(number),
+    });
+    let idle = Action::Set("bots".parse().unwrap(), Value::Choice("none"));
+    for action in resets.chain(releases).chain([idle]) {
+        // Settings that need a restart stay as they were drawn.
+        let _ = scenario.insert(tick, action);
+    }
+}
