@@ -1,7 +1,6 @@
 //! The window and the command line.
 
 pub mod cli;
-#[allow(dead_code, unused_imports)]
 mod relay;
 mod render;
 mod storage;

@@ -1,12 +1,19 @@
 //! Runs a sweep on all cores, for the command line and the window alike.
 
 use std::collections::BTreeMap;
-
 use std::sync::{Mutex, PoisonError};
 
 use laglab_sim::metrics::{FigurePath, Report, rounded};
 use laglab_sim::tuning::{Row, Sweep};
 use rayon::iter::{ParallelBridge, ParallelIterator};
+
+const USUAL_FIGURES: [&str; 5] = [
+    "stalls_per_min",
+    "shown_error_m.p95",
+    "corrections",
+    "jump_m.p95",
+    "down_kbps",
+];
 
 /// Runs every seed of `variants`. After each run it calls `finished`, with the variant's row if that
 /// was its last seed. Runs start in order, so that stopping leaves few rows half done.
@@ -35,6 +42,19 @@ pub(crate) fn run(
             drop(partial);
             finished(whole.map(|reports| Row::new(variant, reports.into_values().collect())));
         });
+}
+
+/// The figures worth showing, each once: `first`, then the usual ones that any of `rows` has.
+pub(crate) fn figures(first: impl Iterator<Item = FigurePath>, rows: &[Row]) -> Vec<FigurePath> {
+    let usual = USUAL_FIGURES.iter().filter_map(|name| name.parse().ok());
+    let usual = usual.filter(|&figure| rows.iter().any(|row| row.spread(figure).is_some()));
+    let mut figures = Vec::new();
+    for figure in first.chain(usual) {
+        if !figures.contains(&figure) {
+            figures.push(figure);
+        }
+    }
+    figures
 }
 
 /// A row's figure for people: `2.85 ± 0.6`, or a dash.

@@ -3,8 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use laglab_sim::metrics::{FIGURES, FigurePath, rounded};
-use laglab_sim::record::{ClientId, Direction};
+use laglab_sim::metrics::{FIGURES, FigurePath};
 use laglab_sim::settings::Value as Setting;
 use laglab_sim::tuning::{Axis, Row, Spread, Sweep};
 use serde_json::{Map, Value, json};
@@ -16,7 +15,7 @@ use crate::{storage, sweeping};
 #[derive(clap::Args)]
 pub(crate) struct GridArgs {
     #[command(flatten)]
-    scenario: ScenarioArgs,
+    pub scenario: ScenarioArgs,
     /// A setting and the values to try; repeat it for a grid
     #[arg(long, required = true, value_name = "KEY=A,B,C|FROM..TO:STEP")]
     vary: Vec<String>,
@@ -27,14 +26,6 @@ pub(crate) struct GridArgs {
     #[arg(long, value_name = "FIGURE")]
     show: Vec<FigurePath>,
 }
-
-const USUAL_FIGURES: [&str; 5] = [
-    "stalls_per_min",
-    "shown_error_m.p95",
-    "corrections",
-    "jump_m.p95",
-    "down_kbps",
-];
 
 impl GridArgs {
     pub(crate) fn sweep(&self) -> Result<Sweep> {
@@ -47,25 +38,8 @@ impl GridArgs {
             axes,
             self.seeds,
         )?;
-        for key in sweep.overridden_keys() {
-            eprintln!(
-                "warning: a timed edit in the scenario sets {key} again, whatever it starts as"
-            );
-        }
-        let first = sweep.scenario(0);
-        if let Some(log) = &first
-            .settings()
-            .link(ClientId::FIRST, Direction::Down)
-            .trace
-            && log.period().as_secs_f64() > first.seconds()
-        {
-            let (played, whole) = (
-                rounded(first.seconds()),
-                rounded(log.period().as_secs_f64()),
-            );
-            eprintln!(
-                "note: each run plays the first {played} s of a log of {whole} s; --seconds plays more"
-            );
+        for warning in sweep.warnings() {
+            eprintln!("warning: {warning}");
         }
         Ok(sweep)
     }
@@ -76,21 +50,8 @@ impl GridArgs {
         first: impl IntoIterator<Item = FigurePath>,
         rows: &[Row],
     ) -> Vec<FigurePath> {
-        let usual = USUAL_FIGURES.iter().filter_map(|name| name.parse().ok());
-        let usual = usual.filter(|&figure| {
-            self.show.is_empty() && rows.iter().any(|row| row.spread(figure).is_some())
-        });
-        let mut figures = Vec::new();
-        for figure in first
-            .into_iter()
-            .chain(self.show.iter().copied())
-            .chain(usual)
-        {
-            if !figures.contains(&figure) {
-                figures.push(figure);
-            }
-        }
-        figures
+        let rows = if self.show.is_empty() { rows } else { &[] };
+        sweeping::figures(first.into_iter().chain(self.show.iter().copied()), rows)
     }
 }
 

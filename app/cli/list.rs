@@ -92,7 +92,11 @@ fn client_presets() -> Result<Vec<Row>> {
             .map(|(key, value)| format!("{key}={value}"));
         Ok((
             preset.to_string(),
-            values.collect::<Vec<_>>().join(" ").replace("client.", ""),
+            format!(
+                "{}\n({})",
+                values.collect::<Vec<_>>().join(" ").replace("client.", ""),
+                preset.source()
+            ),
         ))
     };
     ClientPreset::VARIANTS.iter().map(row).collect()

@@ -72,16 +72,13 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         eprintln!("{direction:>6}: {}", describe_link(link));
     }
     if !listen.ip().is_loopback() {
-        eprintln!(
-            "Anyone who can reach this address can reach the target. The relay encrypts nothing."
-        );
+        eprintln!("{} The relay encrypts nothing.", relay::EXPOSED);
     }
 
     if args.headless {
         wait(&relay, is_over);
     } else {
-        let _ = settings;
-        anyhow::bail!("the window is not built yet; use --headless");
+        crate::ui::open_relay(&relay, settings, is_over)?;
     }
     let summary = relay.summary();
     if args.json {

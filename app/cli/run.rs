@@ -30,7 +30,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     note_overrides(&base, &changes, Tick(0), last);
     let report = args
         .outputs
-        .begin(&args.scenario.scenario)?
+        .begin(&args.scenario.scenario, &scenario)?
         .simulate(scenario, last, &[])?;
     args.outputs.print(&report)?;
 

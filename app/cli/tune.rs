@@ -101,17 +101,7 @@ fn row_json(sweep: &Sweep, goal: &Goal, row: &Row) -> Value {
 }
 
 fn table(args: &GridArgs, sweep: &Sweep, goal: &Goal, rows: &[Row]) -> Vec<String> {
-    let objective = match goal.objective {
-        Objective::Figure(figure) => Some(figure),
-        Objective::Setting(_) => None,
-    };
-    let figures = args.figures(
-        goal.requirements
-            .iter()
-            .map(Requirement::figure)
-            .chain(objective),
-        rows,
-    );
+    let figures = args.figures(goal.figures(), rows);
     let marks = rows
         .iter()
         .map(|row| if goal.is_met(row) { "yes" } else { "no" });

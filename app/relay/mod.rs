@@ -25,6 +25,8 @@ use self::exchange::{Exchange, Route};
 pub(crate) use self::stats::{Extent, SLICE, Slice, Summary, Traffic};
 use crate::udp::socket;
 
+/// What to tell anyone who listens beyond loopback.
+pub(crate) const EXPOSED: &str = "Anyone who can reach this address can reach the target.";
 const MAX_DATAGRAM_BYTES: usize = 65_536;
 
 /// What a relay does.
@@ -126,6 +128,10 @@ impl Relay {
 
     pub(crate) fn target(&self) -> SocketAddr {
         self.shared.target
+    }
+
+    pub(crate) fn seed(&self) -> u64 {
+        self.shared.lock().config.seed
     }
 
     /// Changes the links for packets that come from now on.

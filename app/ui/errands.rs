@@ -7,10 +7,8 @@ use anyhow::Result;
 use egui::Context;
 use image::RgbaImage;
 
-use laglab_sim::scenario::Action;
-
-use super::context::{PanelAction, PlotKind};
-use super::dialogs::{Dialog, PathForm};
+use super::context::PlotKind;
+use super::dialogs::{Dialog, PathForm, Preview};
 use super::intent::{Errand, Intent, Next};
 use super::messages::Message;
 use super::window::Window;
@@ -33,6 +31,22 @@ impl Errand {
             Self::ExportWindow => "Export the window",
             Self::ExportPlot(_) => "Export the plot",
         }
+    }
+
+    /// Waits for the desktop's file chooser. With no answer from it, goes on to the `typed` dialog.
+    pub(super) fn browse(self, suggestion: Option<PathBuf>, typed: Dialog) -> Intent {
+        let suggestion = suggestion.unwrap_or_default();
+        let chooser = rfd::FileDialog::new().set_title(self.title());
+        let chosen = match self.extension() {
+            None => chooser.pick_file(),
+            Some(extension) => chooser
+                .add_filter(extension, &[extension])
+                .set_directory(suggestion.parent().unwrap_or(&suggestion))
+                .set_file_name(suggestion.file_name().unwrap_or_default().to_string_lossy())
+                .save_file(),
+        };
+        // A desktop with no file chooser answers exactly as Cancel does.
+        chosen.map_or(typed.into(), |path| Intent::Run(self, path))
     }
 
     /// The ending of the file that it writes.
@@ -94,28 +108,25 @@ impl Window {
     }
 
     pub(super) fn browse(&mut self, errand: Errand) {
-        let suggestion = self.suggested_path(&errand).unwrap_or_default();
-        let typed = self.ask(errand.clone());
-        self.read("browse", move || {
-            let chooser = rfd::FileDialog::new().set_title(errand.title());
-            let chosen = match errand.extension() {
-                None => chooser.pick_file(),
-                Some(extension) => chooser
-                    .add_filter(extension, &[extension])
-                    .set_directory(suggestion.parent().unwrap_or(&suggestion))
-                    .set_file_name(suggestion.file_name().unwrap_or_default().to_string_lossy())
-                    .save_file(),
-            };
-            // A desktop with no file chooser answers exactly as Cancel does.
-            Ok(vec![
-                chosen.map_or(typed.into(), |path| Intent::Run(errand, path)),
-            ])
-        });
+        let (suggestion, typed) = (self.suggested_path(&errand), self.ask(errand.clone()));
+        self.read("browse", move || Ok(vec![errand.browse(suggestion, typed)]));
     }
 
     pub(super) fn open(&mut self, path: PathBuf) {
+        let threading = self.host.threading.clone();
         self.read("open", move || {
-            let (next, damage) = Next::from_opened(&path, storage::open(&path)?);
+            let opened = storage::open(&path);
+            let is_ours = path.extension().is_some_and(|ending| {
+                ["ron", "laglab"]
+                    .iter()
+                    .any(|ours| ending.eq_ignore_ascii_case(ours))
+            });
+            if opened.is_err() && path.is_file() && !is_ours {
+                return Ok(vec![
+                    Dialog::Preview(Preview::new(path, None, &threading)).into(),
+                ]);
+            }
+            let (next, damage) = Next::from_opened(&path, opened?);
             let mut intents = vec![Intent::Replace(next)];
             intents.extend(damage.map(Message::problem).map(Intent::Say));
             intents.extend(path.is_file().then_some(Intent::Remember(path)));
@@ -158,10 +169,10 @@ impl Window {
         let recording = self.document.recording.clone();
         match errand {
             Errand::Open => self.open(path),
-            Errand::Attach(key) => self.read("attach", move || {
-                let file = key.parse(&path.to_string_lossy(), &mut storage::read_attachment)?;
-                Ok(vec![PanelAction::Submit(Action::Set(key, file)).into()])
-            }),
+            Errand::Attach(key) => {
+                let preview = Preview::new(path, Some(key), &self.host.threading);
+                self.dialog = Some(Dialog::Preview(preview));
+            }
             Errand::SaveSession(next) => {
                 let receipt = self.document.receipt();
                 self.write(path, move |path| {

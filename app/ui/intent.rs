@@ -7,7 +7,7 @@ use std::sync::Arc;
 use laglab_netcore::time::Tick;
 use laglab_sim::recording::{Bookmark, MarkKind, Recording};
 use laglab_sim::scenario::Scenario;
-use laglab_sim::settings::Key;
+use laglab_sim::settings::{Change, Key};
 
 use super::context::{PanelAction, PlotKind};
 use super::dialogs::Dialog;
@@ -33,6 +33,9 @@ pub(crate) enum Intent {
     Restart {
         seed: u64,
     },
+    /// Make these changes in order, with one restart if any needs it.
+    Apply(Vec<Change>),
+    Tune(super::tune::TuneIntent),
     DiscardWhatIf,
     /// Let go of the seat, or else of the selection.
     Escape,

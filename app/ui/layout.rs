@@ -38,6 +38,10 @@ impl Window {
             .frame(frame(12, 0))
             .show(ui, |ui| self.top_bar(ui, intents));
 
+        if self.tune.is_open {
+            let settings = self.settings();
+            return self.tune.show(ui, &settings, intents);
+        }
         let (panels, settings) = (*self.preferences.panels(), self.settings());
         let ctx = Self::panel_context(
             &self.document,

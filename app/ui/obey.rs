@@ -6,7 +6,7 @@ use laglab_netcore::time::Tick;
 use laglab_sim::record::NoticeKind;
 use laglab_sim::recording::{Bookmark, Mark, MarkKind};
 use laglab_sim::scenario::{Action, Scenario};
-use laglab_sim::settings::Settings;
+use laglab_sim::settings::{Change, Settings};
 
 use super::context::{InspectorTab, PanelAction, Selection};
 use super::dialogs::Dialog;
@@ -42,6 +42,8 @@ impl Window {
             Intent::EditBookmark => self.edit_bookmark(),
             Intent::SetBookmark(tick, bookmark) => self.document.set_bookmark(tick, bookmark),
             Intent::Restart { seed } => self.restart(Settings::clone(&self.settings()), seed)?,
+            Intent::Apply(changes) => self.apply(changes)?,
+            Intent::Tune(intent) => self.obey_tune(intent, ctx)?,
             Intent::DiscardWhatIf => self.discard_what_if(),
             Intent::Escape => match self.parts.views.seat.release() {
                 Some(release) => self.document.submit(release),
@@ -202,6 +204,21 @@ impl Window {
             return Ok(());
         }
         self.branch(action)
+    }
+
+    fn apply(&mut self, changes: Vec<Change>) -> Result<()> {
+        let mut settings = Settings::clone(&self.settings());
+        let changed = settings.with(&changes)?;
+        if changes.iter().any(|change| settings.needs_restart(change)) {
+            return self.restart(changed, self.document.recording.scenario().seed());
+        }
+        for (key, value) in changes {
+            if settings.get(key) != value {
+                settings = settings.with(&[(key, value.clone())])?;
+                self.submit(Action::Set(key, value))?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn branch(&mut self, action: Action) -> Result<()> {

@@ -41,6 +41,13 @@ impl Window {
             ui.menu_button("Open", |ui| self.open_menu(ui, intents));
             ui.menu_button("Save", |ui| self.save_menu(ui, intents));
             ui.menu_button("View", |ui| self.view_menu(ui, intents));
+            let tune = ui.selectable_label(self.tune.is_open, "Tune");
+            if tune
+                .on_hover_text("Search for the settings to ship")
+                .clicked()
+            {
+                intents.push(super::tune::TuneIntent::Toggle.into());
+            }
             let centred = bar.center().x - TRANSPORT_WIDTH / 2.0 - ui.cursor().left();
             ui.add_space(centred.max(14.0));
             self.transport(ui, roomy, intents);

@@ -80,6 +80,19 @@ pub(crate) fn card<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
     shown.inner
 }
 
+/// A row of headline figures, each under its name.
+pub(crate) fn tiles(ui: &mut Ui, figures: &[(&str, String)]) {
+    card(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        ui.columns(figures.len(), |columns| {
+            for (ui, (name, value)) in columns.iter_mut().zip(figures) {
+                hint(ui, *name);
+                heading(ui, value);
+            }
+        });
+    });
+}
+
 /// What a panel says when it has nothing to show: why, and what to try.
 pub(crate) fn empty_state(ui: &mut Ui, title: &str, advice: &str) {
     ui.vertical_centered(|ui| {

@@ -20,6 +20,7 @@ use super::layout::Parts;
 use super::messages::{Message, Messages};
 use super::playhead::{Playhead, TimeAxis};
 use super::preferences::Preferences;
+use super::tune::Tune;
 use super::what_if::WhatIf;
 use crate::worker::{Job, Runner, Threading};
 
@@ -35,6 +36,7 @@ pub struct Window {
     pub(crate) focus: Focus,
     pub(crate) preferences: Preferences,
     pub(super) parts: Parts,
+    pub(super) tune: Tune,
     pub(super) dialog: Option<Dialog>,
     pub(super) messages: Messages,
     /// Files being read, and the desktop's dialogs. Each says what to do once it is done.
@@ -153,6 +155,7 @@ impl Window {
             was_presenting: preferences.presenting,
             preferences,
             parts: Parts::default(),
+            tune: Tune::default(),
             dialog: None,
             messages: Messages::default(),
             reads: Vec::new(),

@@ -27,6 +27,10 @@ impl Progress {
     /// Notes that `tick` is done, and says whether to go on.
     pub fn reached(&self, tick: Tick) -> bool {
         self.tick.store(tick.0, Ordering::Relaxed);
+        self.is_wanted()
+    }
+
+    pub fn is_wanted(&self) -> bool {
         !self.cancelled.load(Ordering::Relaxed)
     }
 }

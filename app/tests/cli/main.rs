@@ -8,5 +8,7 @@ mod network;
 #[cfg(unix)]
 mod process;
 mod reference;
+mod relay;
 mod scenarios;
 mod sessions;
+mod tuning;

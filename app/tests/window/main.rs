@@ -4,4 +4,5 @@ mod files;
 mod playing;
 mod settings;
 mod time;
+mod tuning;
 mod user;

@@ -1,6 +1,7 @@
 //! The questions that the window asks. The session runs on behind them.
 
 mod path;
+mod preview;
 
 use egui::{Align, Context, Id, Key, Layout, Modal, TextEdit, Ui};
 use laglab_sim::recording::Bookmark;
@@ -9,12 +10,14 @@ use super::intent::{Intent, Next};
 use super::{shortcuts, widgets};
 use crate::theme::GAP;
 pub(crate) use path::PathForm;
+pub(crate) use preview::Preview;
 
 const LONGEST_NAME: usize = 60;
 const LONGEST_NOTE: usize = 2000;
 
 pub(crate) enum Dialog {
     Path(PathForm),
+    Preview(Box<Preview>),
     /// `next` would lose a person's work. `save` asks where to put it first.
     Unsaved {
         next: Next,
@@ -41,6 +44,7 @@ impl Dialog {
     pub(super) fn show(mut self, ctx: &Context, intents: &mut Vec<Intent>) -> Option<Self> {
         let (title, width) = match &self {
             Self::Path(form) => (form.errand.title(), 520.0),
+            Self::Preview(preview) => (preview.title(), preview::WIDTH),
             Self::Unsaved { .. } => ("Save this session first?", 400.0),
             Self::Bookmark { .. } => ("Bookmark", 380.0),
             Self::Help => ("Shortcuts", 640.0),
@@ -52,6 +56,7 @@ impl Dialog {
             widgets::heading(ui, title);
             match &mut self {
                 Self::Path(form) => form.show(ui),
+                Self::Preview(preview) => preview.show(ui),
                 Self::Unsaved { next, .. } => unsaved(ui, next),
                 Self::Bookmark { bookmark, exists } => edit_bookmark(ui, bookmark, *exists),
                 Self::Help => {

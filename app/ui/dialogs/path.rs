@@ -50,7 +50,7 @@ impl PathForm {
     fn explanation(&self) -> &'static str {
         match self.errand {
             Errand::Open => {
-                "A session, a scenario or a latency log. You can also drop one on the window."
+                "A session, a scenario, a latency log or a motion table. You can also drop one on the window."
             }
             Errand::Attach(key) => key.declaration().help,
             Errand::SaveSession(_) => "Everything that happened, down to each packet's bytes.",

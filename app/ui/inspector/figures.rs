@@ -96,12 +96,12 @@ pub(super) fn is_distribution(figure: &'static Figure) -> bool {
     figure.paths().any(|path| path.part() == "mean")
 }
 
-pub(super) fn with_unit(path: FigurePath, value: Option<f64>) -> String {
+pub(crate) fn with_unit(path: FigurePath, value: Option<f64>) -> String {
     path.format(value.and_then(|value| brief(value).parse().ok()))
 }
 
 /// A figure's name in words, without the unit that ends it.
-pub(super) fn name(figure: &Figure) -> String {
+pub(crate) fn name(figure: &Figure) -> String {
     let name = match figure.name {
         "down_kbps" => "bandwidth down",
         "up_kbps" => "bandwidth up",

@@ -20,7 +20,8 @@ use egui::{ScrollArea, Ui};
 use super::context::{InspectorTab, PanelAction, PanelContext, Selection};
 use super::widgets::tabs;
 
-pub(super) use parts::length;
+pub(super) use figures::{name as figure_name, with_unit};
+pub(super) use parts::{Row, brief, length, table};
 
 /// Below this width, the what-if's figures take the place of the plain ones in the tab strip.
 const ALL_TABS_PX: f32 = 330.0;

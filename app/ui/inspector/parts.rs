@@ -32,7 +32,7 @@ pub(super) fn title_bar<R>(
 }
 
 /// One line of a table: a name, then cells of fixed width that end at the right edge.
-pub(super) struct Row<'a> {
+pub(crate) struct Row<'a> {
     name: &'a str,
     indent: f32,
     chip: Option<Color32>,
@@ -187,7 +187,7 @@ impl<'a> Row<'a> {
 }
 
 /// Lays rows out with no space between them.
-pub(super) fn table<R>(ui: &mut Ui, rows: impl FnOnce(&mut Ui) -> R) -> R {
+pub(crate) fn table<R>(ui: &mut Ui, rows: impl FnOnce(&mut Ui) -> R) -> R {
     let shown = ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         rows(ui)
@@ -224,7 +224,7 @@ pub(crate) fn length(metres: f32) -> String {
 }
 
 /// `value` to three significant digits, for narrow columns.
-pub(super) fn brief(value: f64) -> String {
+pub(crate) fn brief(value: f64) -> String {
     let short = format!("{value:.2e}").parse().ok();
     rounded(short.filter(|_| value.abs() < 1e3).unwrap_or(value))
 }

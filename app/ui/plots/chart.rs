@@ -2,18 +2,15 @@
 
 use std::ops::Range;
 
-use egui::{
-    Align2, Color32, CursorIcon, FontId, Rangef, Response, Role, Sense, Stroke, Ui, WidgetInfo,
-    vec2,
-};
+use egui::{Align2, Color32, CursorIcon, FontId, Response, Stroke, Ui, vec2};
 use egui_plot::{
-    AxisHints, FilledArea, Line, LineStyle, MarkerShape, Plot, PlotBounds, PlotPoint,
-    PlotTransform, PlotUi, Points, Span, VLine,
+    FilledArea, Line, LineStyle, MarkerShape, PlotPoint, PlotTransform, PlotUi, Points, Span, VLine,
 };
 use laglab_netcore::time::Micros;
 use laglab_sim::metrics::rounded;
 
 use super::Source;
+use super::axes::{self, Axis};
 use super::scale::{self, Point};
 use crate::theme::{self, SMALL, Theme};
 use crate::ui::context::{PanelAction, PanelContext, Selection, TimeRange};
@@ -150,15 +147,8 @@ impl Chart {
     /// Fills what is left of `ui`.
     pub fn show(&self, ui: &mut Ui, ctx: &PanelContext) -> Option<PanelAction> {
         let theme = Theme::of(ui);
-        let background = ui.painter().add(egui::Shape::Noop);
         let (response, transform) = self.plot(ui, ctx);
         let frame = *transform.frame();
-        ui.painter().set(
-            background,
-            egui::Shape::rect_filled(frame, 4.0, theme.sunken),
-        );
-        response
-            .widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("{} plot", self.title)));
         self.annotate(ui, ctx, &transform);
 
         let pointer = response.hover_pos().or(response.interact_pointer_pos())?;
@@ -182,59 +172,13 @@ impl Chart {
 
     fn plot(&self, ui: &mut Ui, ctx: &PanelContext) -> (Response, PlotTransform) {
         let theme = Theme::of(ui);
-        let size = ui.available_size();
-        let (start, end) = (self.range.start.as_secs_f64(), self.range.end.as_secs_f64());
-        let (low, high) = scale::bounds(self.values(), self.least_span);
-        let x_step = scale::round_step((end - start) * 52.0 / f64::from(size.x.max(100.0)));
-        let y_gap_px = f64::from(size.y / 6.0).clamp(20.0, 40.0);
-        let y_step = scale::round_step((high - low) * y_gap_px / f64::from(size.y.max(50.0)));
-        let axis = |hints: AxisHints<'static>| {
-            let hints = hints.tick_label_font(FontId::proportional(SMALL - 1.0));
-            hints
-                .tick_label_color(theme.text_weak)
-                .label_spacing(Rangef::new(1.0, 2.0))
+        let time = (self.range.start.as_secs_f64(), self.range.end.as_secs_f64());
+        let bounds = scale::bounds(self.values(), self.least_span);
+        let values = match self.empty {
+            Some(_) => Axis::named(bounds, Vec::new()),
+            None => Axis::linear(bounds, self.unit),
         };
-        let x_axis = axis(AxisHints::new_x()).formatter(move |mark, _| {
-            let inside = (mark.value - start).min(end - mark.value) > (end - start) * 0.03;
-            let seconds = (mark.value * 1e3).round() / 1e3;
-            if inside && seconds >= 0.0 {
-                format!("{seconds} s")
-            } else {
-                String::new()
-            }
-        });
-        let (unit, is_empty) = (self.unit, self.empty.is_some());
-        let y_axis = axis(AxisHints::new_y())
-            .min_thickness(40.0)
-            .formatter(move |mark, _| {
-                let inside = high - mark.value > (high - low) * 0.04 && !is_empty;
-                if inside {
-                    format!("{} {unit} ", rounded(mark.value))
-                } else {
-                    String::new()
-                }
-            });
-        let plot = Plot::new("plot")
-            .min_size(vec2(60.0, 30.0))
-            .custom_x_axes(vec![x_axis])
-            .custom_y_axes(vec![y_axis])
-            .x_grid_spacer(move |input| scale::marks(input.bounds, x_step))
-            .y_grid_spacer(move |input| scale::marks(input.bounds, y_step))
-            .grid_color(theme.outline.gamma_multiply(0.6))
-            .grid_spacing(Rangef::new(1.0, 2.0))
-            .show_grid(!is_empty)
-            .show_background(false)
-            .show_x(false)
-            .show_y(false)
-            .sense(Sense::click_and_drag())
-            .allow_drag(false)
-            .allow_zoom(false)
-            .allow_scroll(false)
-            .allow_boxed_zoom(false)
-            .allow_axis_zoom_drag(false)
-            .allow_double_click_reset(false);
-        let shown = plot.show(ui, |plot| {
-            plot.set_plot_bounds(PlotBounds::from_min_max([start, low], [end, high]));
+        axes::show(ui, self.title, [Axis::linear(time, "s"), values], |plot| {
             for Band { colour, during, .. } in &self.bands {
                 let span = Span::new("", during.start.as_secs_f64()..=during.end.as_secs_f64());
                 plot.span(span.fill(colour.gamma_multiply(0.22)).border(Stroke::NONE));
@@ -245,8 +189,7 @@ impl Chart {
             }
             let cursor = VLine::new("", ctx.cursor.as_secs_f64());
             plot.vline(cursor.stroke((1.0, theme.cursor.gamma_multiply(0.7))));
-        });
-        (shown.response, shown.transform)
+        })
     }
 
     fn values(&self) -> impl Iterator<Item = f64> {

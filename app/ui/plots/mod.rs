@@ -3,6 +3,7 @@
 //! [`pages`] keeps what the plots need of each second on screen. One small module a plot turns that
 //! into a [`chart::Chart`], and [`chart`] and [`header`] draw any of them.
 
+pub(super) mod axes;
 mod bits;
 mod chart;
 mod correction;
@@ -12,7 +13,7 @@ pub(super) mod layer;
 mod page;
 mod pages;
 mod rtt;
-mod scale;
+pub(super) mod scale;
 
 use std::collections::BTreeSet;
 

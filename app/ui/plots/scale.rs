@@ -1,11 +1,9 @@
 //! The arithmetic of axes: round steps, steady bounds, and thinning that keeps spikes.
 
-use egui_plot::GridMark;
-
 use crate::ui::context::TimeRange;
 
 /// Seconds, and a value. A value that is not a number breaks a line.
-pub(super) type Point = [f64; 2];
+pub(crate) type Point = [f64; 2];
 
 /// The time that two to four pixels cover. A power of two, so buckets hold still as the plot scrolls.
 pub(super) fn bucket_s(range: TimeRange, width_px: f32) -> f64 {
@@ -14,7 +12,7 @@ pub(super) fn bucket_s(range: TimeRange, width_px: f32) -> f64 {
 }
 
 /// Keeps the lowest and the highest point of each bucket, in their order, and each break.
-pub(super) fn thin(points: &[Point], bucket_s: f64) -> Vec<Point> {
+pub(crate) fn thin(points: &[Point], bucket_s: f64) -> Vec<Point> {
     let place = |[x, y]: &Point| ((x / bucket_s).floor(), y.is_nan());
     let mut kept = Vec::new();
     for bucket in points.chunk_by(|a, b| place(a) == place(b)) {
@@ -48,19 +46,15 @@ pub(crate) fn round_step(least: f64) -> f64 {
     steps.find(|step| *step >= least).unwrap_or(10.0 * power)
 }
 
-/// A grid line at each multiple of `step` within `bounds`.
-pub(super) fn marks((low, high): (f64, f64), step: f64) -> Vec<GridMark> {
-    let multiples = (low / step).ceil() as i64..=(high / step).floor() as i64;
-    let mark = |multiple| GridMark {
-        value: multiple as f64 * step,
-        step_size: step,
-    };
-    multiples.map(mark).collect()
+/// Each multiple of `step` within `bounds`.
+pub(super) fn multiples((low, high): (f64, f64), step: f64) -> impl Iterator<Item = f64> {
+    let counts = (low / step).ceil() as i64..=(high / step).floor() as i64;
+    counts.map(move |count| count as f64 * step)
 }
 
 /// Bounds that hold `values` with some room, at least `least_span` apart. They move in coarse
 /// steps, so that a scrolling plot does not shiver.
-pub(super) fn bounds(values: impl Iterator<Item = f64>, least_span: f64) -> (f64, f64) {
+pub(crate) fn bounds(values: impl Iterator<Item = f64>, least_span: f64) -> (f64, f64) {
     let finite = values.filter(|value| value.is_finite());
     let extremes = finite.map(|value| (value, value));
     let (low, high) = extremes

@@ -1,6 +1,7 @@
 //! The settings panel, made from the settings' own declarations.
 
 mod events;
+mod presets;
 mod row;
 
 use egui::{Align, Button, ComboBox, Frame, Layout, Margin, Panel, RichText, ScrollArea, Ui};
@@ -14,7 +15,7 @@ use super::context::{PanelAction, PanelContext};
 use super::intent::{Errand, Intent};
 use super::widgets;
 use crate::theme::SMALL;
-pub(crate) use row::row;
+pub(crate) use row::{describe, row};
 
 const MARGIN: Margin = Margin::symmetric(12, 8);
 
@@ -42,9 +43,12 @@ impl Sheet<'_> {
     }
 
     fn allows(&self, name: &str) -> bool {
-        self.only
-            .is_none_or(|names| names.iter().any(|allowed| allowed == name))
+        allows(self.only, name)
     }
+}
+
+fn allows(only: Option<&[String]>, name: &str) -> bool {
+    only.is_none_or(|names| names.iter().any(|allowed| allowed == name))
 }
 
 impl SettingsPanel {
@@ -73,7 +77,33 @@ impl SettingsPanel {
                 ui.spacing_mut().item_spacing.y = 3.0;
                 self.client_choice(ui, sheet, intents);
                 for &group in Group::VARIANTS {
-                    self.group(ui, sheet, group, intents);
+                    self.group(ui, settings, only, ctx.client, group, intents);
+                }
+            });
+        });
+    }
+
+    /// A panel whose link settings are all in sight.
+    pub fn with_network_unfolded() -> Self {
+        Self {
+            unfolded: vec![Group::Network],
+            ..Self::default()
+        }
+    }
+
+    /// Only `groups`, for settings that belong to no moment of a session.
+    pub fn show_groups(
+        &mut self,
+        ui: &mut Ui,
+        settings: &Settings,
+        groups: &[Group],
+        intents: &mut Vec<Intent>,
+    ) {
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            Frame::new().inner_margin(MARGIN).show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 3.0;
+                for &group in groups {
+                    self.group(ui, settings, None, ClientId::FIRST, group, intents);
                 }
             });
         });
@@ -123,19 +153,26 @@ impl SettingsPanel {
         ui.add_space(4.0);
     }
 
-    fn group(&mut self, ui: &mut Ui, sheet: Sheet, group: Group, intents: &mut Vec<Intent>) {
+    fn group(
+        &mut self,
+        ui: &mut Ui,
+        settings: &Settings,
+        only: Option<&[String]>,
+        client: ClientId,
+        group: Group,
+        intents: &mut Vec<Intent>,
+    ) {
         let unfolded = self.unfolded.contains(&group);
-        let client = sheet.ctx.client;
         let offered = declarations().iter().filter(|setting| {
             setting.group == group
-                && sheet.allows(setting.name)
-                && setting.is_relevant(sheet.settings, client)
+                && allows(only, setting.name)
+                && setting.is_relevant(settings, client)
         });
         // A folded setting that has been changed stays in sight, so that nothing acts unseen.
         let (always, folded): (Vec<_>, Vec<_>) = offered.partition(|setting| {
             setting.basic
-                || sheet.only.is_some()
-                || (!unfolded && sheet.settings.is_set(self.key(setting, client)))
+                || only.is_some()
+                || (!unfolded && settings.is_set(self.key(setting, client)))
         });
         if always.is_empty() && folded.is_empty() {
             return;
@@ -155,15 +192,15 @@ impl SettingsPanel {
         {
             let key = self.key(setting, client);
             let change = match setting.kind {
-                Kind::File => row::file_row(ui, sheet.settings, key, || {
+                Kind::File => row::file_row(ui, settings, key, || {
                     intents.push(Intent::Ask(Errand::Attach(key)))
                 }),
-                _ => row(ui, sheet.settings, key),
+                _ => row(ui, settings, key),
             };
             intents.extend(
                 change.map(|(key, value)| PanelAction::Submit(Action::Set(key, value)).into()),
             );
-            overrides(ui, sheet.settings, key, client);
+            overrides(ui, settings, key, client);
         }
         ui.add_space(5.0);
     }

@@ -8,12 +8,14 @@ use egui::{
 };
 use laglab_sim::settings::{Change, Key, Kind, Settings, Value};
 
+use super::presets;
 use crate::theme::{self, BODY, Theme};
 use crate::ui::icons::Icon;
 use crate::ui::widgets;
 
 const HEIGHT: f32 = 21.0;
 const CHOICE_WIDTH: f32 = 112.0;
+const TALLEST_MENU: f32 = 480.0;
 /// A slider over a wider range than this is logarithmic, from this least step above zero.
 const WIDEST_LINEAR: f64 = 2500.0;
 const LEAST_LOGARITHMIC: f64 = 10.0;
@@ -31,7 +33,7 @@ pub(crate) fn row(ui: &mut Ui, settings: &Settings, key: Key) -> Option<Change> 
             let response = ui.add(Checkbox::without_text(&mut on));
             (response, Some(Value::Bool(on)))
         }),
-        (Kind::Choice(names), _) => line(ui, settings, key, |ui| choice(ui, key, &current, names)),
+        (Kind::Choice(names), _) => line(ui, settings, key, |ui| choice(ui, settings, key, names)),
         _ => line(ui, settings, key, |ui| text(ui, current.to_string())),
     });
     shown
@@ -58,7 +60,7 @@ pub(super) fn file_row(
 }
 
 /// A value as the panel words it.
-pub(super) fn describe(key: Key, value: &Value) -> String {
+pub(crate) fn describe(key: Key, value: &Value) -> String {
     let text = format!("{value} {}", key.declaration().unit);
     text.trim_end().replace('_', " ")
 }
@@ -165,28 +167,33 @@ fn styled(ui: &mut Ui, slider: Slider) -> Response {
 
 fn choice(
     ui: &mut Ui,
+    settings: &Settings,
     key: Key,
-    current: &Value,
     names: fn() -> Vec<&'static str>,
 ) -> (Response, Option<Value>) {
-    let mut chosen = None;
+    let (current, is_preset) = (settings.get(key), key.declaration().is_preset());
+    let title = if is_preset {
+        presets::title(&current.to_string())
+    } else {
+        widgets::words(&current)
+    };
     let menu = ComboBox::from_id_salt(key).width(CHOICE_WIDTH).truncate();
     let size = vec2(CHOICE_WIDTH, HEIGHT);
     let shown = ui.allocate_ui(size, |ui| {
-        menu.selected_text(widgets::words(current))
+        menu.height(TALLEST_MENU)
+            .selected_text(title)
             .show_ui(ui, |ui| {
-                for name in names() {
-                    let value = Value::Choice(name);
-                    if ui
-                        .selectable_label(value == *current, widgets::words(name))
-                        .clicked()
-                    {
-                        chosen = Some(value);
-                    }
+                if is_preset {
+                    return presets::menu(ui, settings, key, names());
                 }
+                let clicked = names().into_iter().map(Value::Choice).filter(|value| {
+                    ui.selectable_label(*value == current, widgets::words(value))
+                        .clicked()
+                });
+                clicked.last()
             })
     });
-    (shown.inner.response, chosen)
+    (shown.inner.response, shown.inner.inner.flatten())
 }
 
 /// A text field, whose value counts once the user leaves it.

@@ -25,6 +25,18 @@ pub enum ClientPreset {
     Lightyear,
 }
 
+impl ClientPreset {
+    /// Where its figures come from.
+    pub const fn source(self) -> &'static str {
+        match self {
+            Self::Source => "Source SDK 2013",
+            Self::Unity => "Unity Netcode for Entities 1.13",
+            Self::Mirror => "Mirror's snapshot interpolation settings",
+            Self::Lightyear => "lightyear 0.29",
+        }
+    }
+}
+
 pub(super) fn link_values(name: &Value, _: &Settings) -> Vec<(&'static str, Value)> {
     let Some(link) = name.choice().map(Preset::config) else {
         return Vec::new();

@@ -104,6 +104,18 @@ impl Goal {
         }
     }
 
+    /// The figures that it requires something of or compares.
+    pub fn figures(&self) -> impl Iterator<Item = FigurePath> {
+        let compared = match self.objective {
+            Objective::Figure(figure) => Some(figure),
+            Objective::Setting(_) => None,
+        };
+        self.requirements
+            .iter()
+            .map(Requirement::figure)
+            .chain(compared)
+    }
+
     /// Whether a row meets every requirement, and has the objective to compare.
     pub fn is_met(&self, row: &Row) -> bool {
         let lacks_objective =

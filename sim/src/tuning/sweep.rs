@@ -5,9 +5,10 @@ use laglab_netcore::time::Tick;
 use super::requirement::client_means;
 use super::{Axis, SweepError};
 use crate::Session;
-use crate::metrics::{FigurePath, Metrics, Report};
+use crate::metrics::{FigurePath, Metrics, Report, rounded};
+use crate::record::{ClientId, Direction};
 use crate::scenario::{Action, Scenario};
-use crate::settings::{Change, Key};
+use crate::settings::{Change, Settings};
 
 pub(super) const MAX_VARIANTS: usize = 10_000;
 const MAX_RUNS: usize = 100_000;
@@ -112,19 +113,55 @@ impl Sweep {
             .expect("every variant was checked")
     }
 
-    /// The varied or fixed keys that a timed edit in the scenario sets again, undoing the change.
-    pub fn overridden_keys(&self) -> Vec<Key> {
-        let is_edited = |key: &Key| {
-            self.base
-                .actions(..)
-                .any(|(_, action)| matches!(action, Action::Set(edited, _) if edited == key))
-        };
-        let keys = self
-            .axes
-            .iter()
-            .map(Axis::key)
-            .chain(self.fixed.iter().map(|(key, _)| *key));
-        keys.filter(is_edited).collect()
+    /// Sentences on whatever would make the results mislead.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        let varied = || self.axes.iter().map(Axis::key);
+        for key in varied().chain(self.fixed.iter().map(|(key, _)| *key)) {
+            let sets_it =
+                |action: &Action| matches!(action, Action::Set(edited, _) if *edited == key);
+            if self.base.actions(..).any(|(_, action)| sets_it(action)) {
+                warnings.push(format!(
+                    "A timed edit in the scenario sets {key} again, whatever it starts as."
+                ));
+            }
+        }
+        for key in varied() {
+            let (setting, client) = (key.declaration(), key.client().unwrap_or(ClientId::FIRST));
+            let always = |holds: &dyn Fn(&Settings) -> bool| {
+                (0..self.variant_count())
+                    .map(|variant| self.scenario(variant))
+                    .all(|scenario| {
+                        holds(scenario.settings())
+                            && holds(scenario.settings_at(scenario.last_tick()))
+                    })
+            };
+            if always(&|settings| !setting.is_relevant(settings, client)) {
+                warnings.push(format!(
+                    "{key} has no effect with these settings; check client.mode and the scene."
+                ));
+            } else if setting.name == "client.interp_ms"
+                && always(&|settings| settings.client(client).adaptive_interp)
+            {
+                warnings.push(format!(
+                    "{key} is only the first delay while client.adaptive_interp is on."
+                ));
+            }
+        }
+        let first = self.scenario(0);
+        let log = first
+            .settings()
+            .link(ClientId::FIRST, Direction::Down)
+            .trace
+            .as_ref();
+        let log_s = log.map_or(0.0, |log| log.period().as_secs_f64());
+        if log_s > first.seconds() {
+            let [played, whole] = [first.seconds(), log_s].map(rounded);
+            warnings.push(format!(
+                "Each run plays only the first {played} s of a log of {whole} s."
+            ));
+        }
+        warnings
     }
 
     /// Runs one variant with seed number `seed_index`. `None` if `keep_going` said to stop.
@@ -194,11 +231,17 @@ impl Row {
         let (client, mean) = means
             .into_iter()
             .max_by(|a, b| badness(a.1).total_cmp(&badness(b.1)))?;
+        // Measured from the first value, equal values deviate by exactly zero.
         let values = self
             .reports
             .iter()
             .filter_map(|report| figure.read(report.client(client)?));
-        let squares: f64 = values.map(|value| (value - mean) * (value - mean)).sum();
+        let first = values.clone().next()?;
+        let offsets = values.map(|value| value - first);
+        let centre = offsets.clone().sum::<f64>() / self.reports.len() as f64;
+        let squares: f64 = offsets
+            .map(|offset| (offset - centre) * (offset - centre))
+            .sum();
         let freedom = self.reports.len() - 1;
         Some(Spread {
             mean,

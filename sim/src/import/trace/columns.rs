@@ -48,6 +48,17 @@ pub(super) fn read(text: &str, options: &TraceOptions) -> Result<Log, ImportErro
         ),
     });
 
+    let blanks = table
+        .rows
+        .iter()
+        .filter(|row| row.cell(rtt.index).is_empty())
+        .count();
+    if blanks > 0 {
+        log.notes.push(format!(
+            "Its empty cells, {blanks} in all, are taken as lost probes."
+        ));
+    }
+
     let times = time
         .filter(|_| options.interval.is_none())
         .map(|time| table.times(time))

@@ -1,0 +1,154 @@
+//! The user's own logs and motion, the presets, and the Tune view.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use egui::{DroppedFile, Key, Modifiers, Role};
+use laglab_sim::record::{ClientId, Direction};
+use laglab_sim::settings::Value;
+
+use crate::user::User;
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+impl User {
+    fn drop_file(&mut self, name: &str, contents: &str) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(name);
+        std::fs::write(&path, contents).unwrap();
+        self.0.input_mut().dropped_files.push(Arc::new(Dropped(path)));
+        self.settle();
+        if self.sees("Which column") {
+            assert!(!self.sees("Use as the link"));
+            self.click("far");
+        }
+    }
+
+    fn fill(&mut self, field: &str, text: &str) {
+        self.find(Role::TextInput, field).click();
+        self.settle();
+        self.0.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.0.event(egui::Event::Text(text.to_owned()));
+        self.settle();
+    }
+
+    /// The delay that the log in force gives a packet from the server at the start.
+    fn logged_delay_ms(&self) -> Option<f64> {
+        let settings = self.recording().scenario().settings_at(self.window().cursor());
+        let log = settings.link(ClientId::FIRST, Direction::Down).trace.as_ref()?;
+        Some(log.at(Default::default(), Direction::Down).delay.as_millis_f64())
+    }
+}
+
+#[test]
+fn a_dropped_log_is_previewed_before_it_is_used() {
+    let mut user = User::new(&["scene=jump"]);
+    user.drop_file("log.csv", "time_s,rtt_ms\n0,240\n1,260\n2,\n3,250\n");
+    assert!(user.sees("250 ms") && user.sees("25 %") && user.sees("Latency log plot"));
+    assert!(user.sees("half of each round trip"));
+    assert_eq!(user.logged_delay_ms(), None);
+    user.click("Use as the link");
+    assert_eq!(user.logged_delay_ms(), Some(120.0));
+}
+
+#[test]
+fn an_ambiguous_column_is_chosen_and_forgotten_with_its_log() {
+    let mut user = User::new(&["scene=jump"]);
+    user.drop_file("two.csv", "time_s,near,far\n0,20,300\n1,24,310\n2,18,290\n");
+    user.click("Use as the link");
+    assert_eq!(user.logged_delay_ms(), Some(150.0));
+    user.drop_file("one.csv", "rtt\n80\n90\n");
+    user.click("Use as the link");
+    assert_eq!(user.logged_delay_ms(), Some(40.0));
+}
+
+#[test]
+fn a_file_that_cannot_be_a_link_says_why() {
+    let mut user = User::new(&["scene=jump"]);
+    user.drop_file("silent.csv", "time_s,rtt_ms\n0,-1\n1,-1\n");
+    assert!(user.sees("100 %") && user.sees("no replies"));
+    user.click("Use as the link");
+    assert_eq!(user.logged_delay_ms(), None);
+    user.click("Cancel");
+    user.drop_file("letter.txt", "Dear all");
+    assert!(user.sees("not ping output"));
+}
+
+#[test]
+fn a_typed_motion_table_is_played() {
+    let (mut user, folder) = (User::new(&[]), tempfile::tempdir().unwrap());
+    let path = folder.path().join("walk.csv");
+    std::fs::write(&path, "time,x_cm,y_cm\n0,0,0\n1,700,100\n2,300,400\n").unwrap();
+    user.open(&path);
+    assert!(user.sees("7 m") && user.sees("Motion plot"));
+    user.click("Play it");
+    assert_eq!(user.setting("scene"), Value::Choice("motion"));
+    assert_eq!(user.setting("motion.file").to_string(), "walk.csv");
+}
+
+#[test]
+fn presets_name_their_sources() {
+    let mut user = User::new(&["scene=jump", "client.mode=interpolate"]);
+    user.find(Role::ComboBox, "Preset").click();
+    user.settle();
+    assert!(user.sees("Unity Network Simulator"));
+    user.click("4G");
+    assert_eq!(user.setting("link.loss_pct"), Value::Number(4.0));
+    user.click("More client settings");
+    user.find(Role::ComboBox, "Behave like").click();
+    user.settle();
+    assert!(user.sees("Source SDK 2013"));
+    user.click("Source");
+    assert_eq!(user.setting("client.extrapolate_ms"), Value::Number(250.0));
+}
+
+#[test]
+fn a_search_recommends_a_delay_and_a_point_loads_its_run() {
+    let mut user = User::new(&["scene=jump", "link.jitter_ms=40"]);
+    user.click("Tune");
+    assert!(user.sees("The runs use the Interpolate mode"));
+    user.fill("First values", "25..");
+    assert!(user.sees("FROM..TO:STEP"));
+    user.fill("First values", "25,150,200");
+    user.click("Run the search");
+    assert!(user.sees("Recommended") && user.sees("cl_interp 0.15\n"));
+    assert!(user.sees("Stalls plot") && user.sees("Shown error, p95 plot"));
+    user.click("Mirror");
+    assert!(user.sees("bufferTimeMultiplier = 3;"));
+
+    user.click("Watch Interpolation delay 200 ms");
+    assert_eq!(user.setting("client.interp_ms"), Value::Number(200.0));
+    assert_eq!(user.setting("client.mode"), Value::Choice("interpolate"));
+    assert_eq!(user.setting("link.jitter_ms"), Value::Number(40.0));
+    user.click("Tune");
+    user.click("Watch this run");
+    assert_eq!(user.setting("client.interp_ms"), Value::Number(150.0));
+}
+
+#[test]
+fn two_settings_make_a_heat_map_and_a_miss_is_not_recommended() {
+    let mut user = User::new(&["scene=jump", "client.mode=interpolate"]);
+    user.click("Tune");
+    user.fill("First values", "25,75");
+    user.click("Add a second setting");
+    user.fill("Second values", "5,20");
+    user.click("Run the search");
+    assert!(user.sees("Nearest miss") && !user.sees("cl_interp"));
+    assert!(!user.sees("Stalls plot"));
+    user.click("Watch Interpolation delay 25 ms, Loss 20 %");
+    assert_eq!(user.setting("link.loss_pct"), Value::Number(20.0));
+    user.click("Tune");
+    user.click("Curves");
+    assert!(user.sees("Stalls plot"));
+}

@@ -1,0 +1,231 @@
+//! The relay's window: the link's controls, and what is passing through it.
+
+mod plots;
+#[cfg(test)]
+mod tests;
+
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use eframe::{App, Frame as Desktop};
+use egui::{
+    Align, CentralPanel, Context, Frame, Layout, Margin, Panel, RichText, ScrollArea, Ui,
+    ViewportCommand, vec2,
+};
+use laglab_sim::scenario::Action;
+use laglab_sim::settings::{Change, Group, Key, Settings};
+
+use super::context::PanelAction;
+use super::dialogs::{Dialog, PathForm, Preview};
+use super::inspector::{Row, table};
+use super::intent::{Errand, Intent};
+use super::launch::launch;
+use super::messages::Messages;
+use super::settings::SettingsPanel;
+use super::{layout, logo, widgets};
+use crate::relay::{self, Relay, SLICE, Summary, Traffic};
+use crate::theme::{self, GAP, TITLE, Theme};
+use crate::worker::{Job, Threading};
+
+const TOTALS_WIDTH: f32 = 270.0;
+const COLUMN_WIDTH: f32 = 68.0;
+
+/// Shows `relay` until the window is closed or `is_over`. Its links are those of `settings`.
+pub(crate) fn open(relay: &Relay, settings: Settings, is_over: impl Fn() -> bool) -> Result<()> {
+    let opened = launch("Laglab relay", vec2(1280.0, 720.0), |creation| {
+        let ctx = creation.egui_ctx.clone();
+        let threading = Threading::Background(std::sync::Arc::new(move || ctx.request_repaint()));
+        let console = Console::new(relay, settings, threading);
+        Ok(Box::new(Timed { console, is_over }))
+    });
+    opened.map_err(|error| anyhow!("{error} So does `laglab relay --headless`."))
+}
+
+struct Timed<'a, F> {
+    console: Console<'a>,
+    is_over: F,
+}
+
+impl<F: Fn() -> bool> App for Timed<'_, F> {
+    fn logic(&mut self, ctx: &Context, _: &mut Desktop) {
+        if (self.is_over)() {
+            ctx.send_viewport_cmd(ViewportCommand::Close);
+        }
+        ctx.request_repaint_after(Duration::from_secs_f64(SLICE.as_secs_f64()));
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut Desktop) {
+        self.console.show(ui);
+    }
+}
+
+struct Console<'a> {
+    relay: &'a Relay,
+    settings: Settings,
+    threading: Threading,
+    panel: SettingsPanel,
+    dialog: Option<Dialog>,
+    messages: Messages,
+    /// The desktop's file chooser, while it is open.
+    browsing: Option<Job<Vec<Intent>>>,
+}
+
+impl<'a> Console<'a> {
+    fn new(relay: &'a Relay, settings: Settings, threading: Threading) -> Self {
+        Self {
+            relay,
+            settings,
+            threading,
+            panel: SettingsPanel::with_network_unfolded(),
+            dialog: None,
+            messages: Messages::default(),
+            browsing: None,
+        }
+    }
+
+    fn show(&mut self, ui: &mut Ui) {
+        let ctx = ui.ctx().clone();
+        let mut intents = Vec::new();
+        if let Some(result) = self.browsing.as_ref().and_then(Job::poll) {
+            intents = result.unwrap_or_else(|error| vec![Intent::Say(error.into())]);
+            self.browsing = None;
+        }
+        let dropped = ctx.input(|input| input.raw.dropped_files.first().cloned());
+        intents.extend(dropped.map(|file| Intent::Open(file.path().to_owned())));
+        self.draw(ui, &mut intents);
+        let clock = Duration::from_secs_f64(ctx.input(|input| input.time));
+        self.messages.show(&ctx, clock, &mut intents);
+        self.dialog = self
+            .dialog
+            .take()
+            .and_then(|open| open.show(&ctx, &mut intents));
+        for intent in intents {
+            if let Err(error) = self.obey(intent) {
+                self.messages.add(error.into());
+            }
+            ctx.request_repaint();
+        }
+    }
+
+    /// Carries out what the link's controls and their dialogs can ask for.
+    fn obey(&mut self, intent: Intent) -> Result<()> {
+        let preview =
+            |path, key: Key| Dialog::Preview(Preview::new(path, Some(key), &self.threading));
+        match intent {
+            Intent::Panel(PanelAction::Submit(Action::Set(key, value))) => {
+                self.apply(&[(key, value)])?
+            }
+            Intent::Apply(changes) => self.apply(&changes)?,
+            Intent::Open(path) => self.dialog = Some(preview(path, "link.trace".parse()?)),
+            Intent::Run(Errand::Attach(key), path) => self.dialog = Some(preview(path, key)),
+            Intent::Ask(errand) => self.dialog = Some(Dialog::Path(PathForm::new(errand, None))),
+            Intent::Browse(errand) => {
+                let typed = Dialog::Path(PathForm::new(errand.clone(), None));
+                let browse = move |_: &_| Ok(vec![errand.browse(None, typed)]);
+                self.browsing = Some(Job::start(&self.threading, "browse", browse));
+            }
+            Intent::Show(dialog) => self.dialog = Some(*dialog),
+            Intent::Say(message) => self.messages.add(message),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, changes: &[Change]) -> Result<()> {
+        self.settings = self.settings.with(changes)?;
+        self.relay.set_links(relay::links(&self.settings));
+        Ok(())
+    }
+
+    fn draw(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) {
+        let (theme, summary) = (Theme::of(ui), self.relay.summary());
+        let frame = |x, y| {
+            Frame::new()
+                .fill(theme.panel)
+                .inner_margin(Margin::symmetric(x, y))
+        };
+        Panel::top("top bar")
+            .exact_size(40.0)
+            .frame(frame(12, 0))
+            .show(ui, |ui| {
+                ui.horizontal_centered(|ui| self.top_bar(ui, &summary))
+            });
+        Panel::left("settings")
+            .default_size(layout::SETTINGS_WIDTH)
+            .size_range(210.0..=380.0)
+            .frame(frame(0, 0))
+            .show(ui, |ui| {
+                self.panel
+                    .show_groups(ui, &self.settings, &[Group::Network], intents)
+            });
+        Panel::right("totals")
+            .exact_size(TOTALS_WIDTH)
+            .resizable(false)
+            .frame(frame(12, 8))
+            .show(ui, |ui| {
+                ScrollArea::vertical().show(ui, |ui| self.totals(ui, &summary))
+            });
+        let backdrop = Frame::new().fill(theme.backdrop).inner_margin(GAP);
+        CentralPanel::default()
+            .frame(backdrop)
+            .show(ui, |ui| plots::show(ui, &self.relay.history()));
+    }
+
+    fn top_bar(&self, ui: &mut Ui, summary: &Summary) {
+        let theme = Theme::of(ui);
+        let (_, mark) = ui.allocate_space(vec2(22.0, 22.0));
+        logo::paint(ui.painter(), mark);
+        ui.label(
+            RichText::new("Laglab relay")
+                .font(theme::bold(TITLE))
+                .color(theme.text_strong),
+        );
+        ui.add_space(GAP);
+        for (words, address) in [
+            ("Players connect to", self.relay.address()),
+            ("and reach", self.relay.target()),
+        ] {
+            ui.weak(words);
+            let address = RichText::new(address.to_string())
+                .monospace()
+                .color(theme.text_strong);
+            ui.add(egui::Label::new(address).selectable(true));
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.weak(format!("seed {}", self.relay.seed()))
+                .on_hover_text("Loss, jitter and outages follow from it. --seed chooses another.");
+            match summary.open_flows {
+                0 => widgets::badge(ui, "Waiting for traffic", theme.warning),
+                1 => widgets::badge(ui, "1 sender", theme.good),
+                count => widgets::badge(ui, format!("{count} senders"), theme.good),
+            }
+            .on_hover_text(
+                "Each sender has a link of its own, until it has been idle for a minute.",
+            );
+        });
+    }
+
+    fn totals(&self, ui: &mut Ui, summary: &Summary) {
+        widgets::section(ui, "Since the start");
+        let [up, down] = [&summary.up, &summary.down].map(Traffic::facts);
+        table(ui, |ui| {
+            Row::headings(ui, "", &[("up", COLUMN_WIDTH), ("down", COLUMN_WIDTH)]);
+            for ((name, up), (_, down)) in up.into_iter().zip(down) {
+                let indent = if name.starts_with(' ') { 10.0 } else { 0.0 };
+                let row = Row::new(ui, name.trim_start()).indent(indent);
+                row.cell(up, COLUMN_WIDTH).cell(down, COLUMN_WIDTH).show(ui);
+            }
+        });
+        ui.add_space(GAP);
+        widgets::hint(
+            ui,
+            "Up is from a player to the server. Delays are measured by the real clock. \
+                           Drop a ping log on the window to play on that network.",
+        );
+        widgets::hint(ui, "The relay encrypts nothing.");
+        let exposed = (!self.relay.address().ip().is_loopback()).then_some(relay::EXPOSED);
+        for warning in summary.warnings().chain(exposed) {
+            widgets::card(ui, |ui| ui.colored_label(Theme::of(ui).warning, warning));
+        }
+    }
+}

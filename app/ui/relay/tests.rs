@@ -1,0 +1,87 @@
+//! The relay's window, over a relay between sockets of the test's own.
+
+use std::net::UdpSocket;
+
+use egui::{Event, Key as Keyboard, Role};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+
+use super::*;
+use crate::relay::RelayConfig;
+
+struct Bench {
+    server: UdpSocket,
+    player: UdpSocket,
+    relay: Relay,
+}
+
+impl Bench {
+    fn new() -> Self {
+        let [server, player] = [(); 2].map(|()| UdpSocket::bind("127.0.0.1:0").unwrap());
+        server
+            .set_read_timeout(Some(Duration::from_secs(20)))
+            .unwrap();
+        let (listen, target) = ("127.0.0.1:0".parse().unwrap(), server.local_addr().unwrap());
+        let relay = Relay::start(RelayConfig::new(listen, target, Default::default(), 1)).unwrap();
+        Self {
+            server,
+            player,
+            relay,
+        }
+    }
+
+    fn window(&self) -> Harness<'_, Console<'_>> {
+        let console = Console::new(&self.relay, Settings::default(), Threading::Inline);
+        Harness::builder()
+            .with_size(vec2(1280.0, 720.0))
+            .with_context_setup(theme::install)
+            .build_ui_state(|ui, console: &mut Console| console.show(ui), console)
+    }
+
+    /// Sends one packet through, and gives the longest delay that any has had.
+    fn longest_delay_ms(&self) -> f64 {
+        self.player.send_to(b"hello", self.relay.address()).unwrap();
+        self.server.recv(&mut [0; 8]).unwrap();
+        self.relay.summary().up.added_delay_ms.unwrap().max
+    }
+}
+
+fn click(window: &mut Harness<Console>, role: Role, name: &str) {
+    window.get_by_role_and_label(role, name).click();
+    window.run_steps(4);
+    window.check_accessibility();
+}
+
+#[test]
+fn a_control_changes_the_link_and_traffic_shows() {
+    let bench = Bench::new();
+    let mut window = bench.window();
+    window.get_by_label("Waiting for traffic");
+    click(&mut window, Role::ComboBox, "Preset");
+    click(&mut window, Role::Button, "Satellite");
+    assert!(bench.longest_delay_ms() >= 90.0);
+    window.run_steps(2);
+    for name in [
+        "1 sender",
+        "Packet size plot",
+        "Packet rate plot",
+        "Added delay plot",
+        "Drops plot",
+    ] {
+        window.get_by_label(name);
+    }
+}
+
+#[test]
+fn a_log_is_previewed_and_then_becomes_the_link() {
+    let (bench, folder) = (Bench::new(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("log.csv");
+    std::fs::write(&path, "time_s,rtt_ms\n0,240\n1,240\n").unwrap();
+    let mut window = bench.window();
+    click(&mut window, Role::Button, "Latency log");
+    window.event(Event::Text(path.display().to_string()));
+    window.key_press(Keyboard::Enter);
+    window.run_steps(4);
+    click(&mut window, Role::Button, "Use as the link");
+    assert!(bench.longest_delay_ms() >= 120.0);
+}

@@ -1,0 +1,151 @@
+//! How a search's settings and figures read, and what the view says around them.
+
+use egui::{CursorIcon, Id, Rect, Response, Role, Sense, Ui, WidgetInfo};
+use laglab_sim::metrics::{FigurePath, rounded};
+use laglab_sim::record::{ClientId, Direction};
+use laglab_sim::settings::{Change, Group};
+use laglab_sim::tuning::{Objective, Row};
+
+use super::search::Search;
+use crate::sweeping;
+use crate::ui::{inspector, settings, widgets};
+
+pub(super) fn figure(path: FigurePath) -> String {
+    let name = inspector::figure_name(path.figure());
+    match path.part() {
+        "" => name,
+        part => format!("{name}, {}", part.replace('_', " ")),
+    }
+}
+
+pub(super) fn objective(objective: Objective) -> String {
+    match objective {
+        Objective::Setting(key) => key.declaration().label.to_owned(),
+        Objective::Figure(path) => figure(path),
+    }
+}
+
+/// `Interpolation delay 175 ms`.
+pub(super) fn change((key, value): &Change) -> String {
+    format!(
+        "{} {}",
+        key.declaration().label,
+        settings::describe(*key, value)
+    )
+}
+
+pub(super) fn size(variants: usize, seeds: usize, seconds: f64) -> String {
+    let count =
+        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    format!(
+        "{} × {} × {} s",
+        count(variants, "variant"),
+        count(seeds, "seed"),
+        rounded(seconds)
+    )
+}
+
+/// What every run had in common, since the session may have changed since.
+pub(super) fn conditions(search: &Search) -> String {
+    let scenario = search.sweep.scenario(0);
+    let settings = scenario.settings();
+    let is_varied = |name: &str| {
+        let mut axes = search.sweep.axes().iter();
+        axes.any(|axis| axis.key().declaration().name == name)
+    };
+    let has_log = settings
+        .link(ClientId::FIRST, Direction::Down)
+        .trace
+        .is_some();
+    let own = settings.own_values().filter(|(key, value)| {
+        let setting = key.declaration();
+        setting.group == Group::Network
+            && **value != setting.default_value()
+            && !is_varied(setting.name)
+            && !(has_log && setting.name == "link.delay_ms")
+    });
+    let basics = ["scene", "client.mode"]
+        .into_iter()
+        .filter(|name| !is_varied(name));
+    let basics = basics.filter_map(|name| Some(widgets::words(settings.get(name.parse().ok()?))));
+    let link = own.map(|(key, value)| {
+        let way = key.direction().map(|way| format!(" {way}"));
+        change(&(key, value.clone())) + &way.unwrap_or_default()
+    });
+    let size = size(
+        search.sweep.variant_count(),
+        search.sweep.seeds(),
+        scenario.seconds(),
+    );
+    basics
+        .chain(link)
+        .chain([size])
+        .collect::<Vec<_>>()
+        .join("  ·  ")
+}
+
+/// Makes `rect` the button that plays `row`, with its figures in a tooltip.
+pub(super) fn run_button(ui: &Ui, id: Id, rect: Rect, search: &Search, row: &Row) -> Response {
+    let response = ui.interact(rect, id.with(row.variant), Sense::click());
+    let changes = || {
+        search
+            .sweep
+            .changes(row.variant)
+            .iter()
+            .map(change)
+            .collect::<Vec<_>>()
+    };
+    response.widget_info(|| {
+        WidgetInfo::labeled(
+            Role::Button,
+            true,
+            format!("Watch {}", changes().join(", ")),
+        )
+    });
+    response
+        .on_hover_cursor(CursorIcon::PointingHand)
+        .on_hover_ui(|ui| {
+            ui.set_width(240.0);
+            ui.spacing_mut().item_spacing.y = 1.0;
+            ui.strong(changes().join("\n"));
+            for path in sweeping::figures(search.goal.figures(), std::slice::from_ref(row)) {
+                let value = format!(
+                    "{} {}",
+                    sweeping::spread_text(row, path),
+                    path.figure().unit
+                );
+                widgets::fact(ui, &figure(path), value.trim_end());
+            }
+            let verdict = if search.goal.is_met(row) {
+                "Meets"
+            } else {
+                "Misses"
+            };
+            widgets::hint(
+                ui,
+                format!("{verdict} the requirements. Click to watch it."),
+            );
+        })
+}
+
+pub(super) fn introduction(ui: &mut Ui) {
+    let width = ui.available_width().min(440.0);
+    let room = ui.max_rect();
+    let column = Rect::from_center_size(room.center(), egui::vec2(width, 300.0)).intersect(room);
+    ui.scope_builder(egui::UiBuilder::new().max_rect(column), |ui| {
+        widgets::heading(ui, "Which settings should you ship?");
+        ui.add_space(4.0);
+        for (title, text) in [
+            ("1  Set the network", "Use the panel on the far left, or drop a player's ping log on the window. \
+                                    Drop a table of time, x and y to tune on your own movement."),
+            ("2  Say what is good enough", "Choose one or two settings to vary, and the figures that they must meet."),
+            ("3  Run the search", "Every variant meets the same networks. Click any result to watch it, \
+                                   or copy the best as Source, Unity, Mirror or lightyear settings."),
+        ] {
+            widgets::card(ui, |ui| {
+                ui.strong(title);
+                widgets::hint(ui, text);
+            });
+        }
+    });
+}
