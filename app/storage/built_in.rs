@@ -11,18 +11,21 @@ use laglab_sim::settings::no_files;
 
 static SCENARIOS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/scenarios");
 static EXAMPLES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/saved_sessions/examples");
+static EXAMPLE_SCENARIOS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/saved_sessions/scenarios");
 
 fn stem<'a>(file: &File<'a>) -> Option<&'a str> {
     file.path().file_stem()?.to_str()
 }
 
-/// Each one's name, and the comment on its first line. The demo comes first.
+/// A scenario's name, and the comment on its first line.
+fn described(file: &'static File<'_>) -> Option<(&'static str, &'static str)> {
+    let summary = file.contents_utf8()?.lines().next()?.strip_prefix("// ")?;
+    Some((stem(file)?, summary))
+}
+
+/// Each one's name and summary. The demo comes first.
 pub(crate) fn built_in_scenarios() -> Vec<(&'static str, &'static str)> {
-    let described = SCENARIOS.files().filter_map(|file| {
-        let summary = file.contents_utf8()?.lines().next()?.strip_prefix("// ")?;
-        Some((stem(file)?, summary))
-    });
-    let mut scenarios: Vec<_> = described.collect();
+    let mut scenarios: Vec<_> = SCENARIOS.files().filter_map(described).collect();
     scenarios.sort_by_key(|&(name, _)| (name != "demo", name));
     scenarios
 }
@@ -38,14 +41,9 @@ pub(super) fn scenario(name: &str) -> Option<Scenario> {
     )
 }
 
-/// The names of the example recordings.
-pub(crate) fn examples() -> Vec<&'static str> {
-    let is_session = |file: &&File<'_>| file.contents().starts_with(&file::MAGIC);
-    EXAMPLES
-        .files()
-        .filter(is_session)
-        .filter_map(stem)
-        .collect()
+/// The name and summary of each example recording.
+pub(crate) fn examples() -> Vec<(&'static str, &'static str)> {
+    EXAMPLE_SCENARIOS.files().filter_map(described).collect()
 }
 
 pub(crate) fn open_example(name: &str) -> Result<Recording> {

@@ -93,6 +93,8 @@ pub(crate) struct StageColours {
     pub wall: Color32,
     pub ball: Color32,
     pub prop: Color32,
+    /// How strongly a body lights the floor around it.
+    pub glow: f32,
     /// The bottom and top rows of blocks; those between are blended.
     pub blocks: [Color32; 2],
 }

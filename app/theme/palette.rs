@@ -41,6 +41,7 @@ pub(super) static DARK: Theme = Theme {
         wall: rgb(0x323c50),
         ball: rgb(0xffffff),
         prop: rgb(0x8b9bbb),
+        glow: 0.2,
         blocks: [rgb(0x2f7f9b), rgb(0x5a4aa6)],
     },
     clients: [
@@ -97,6 +98,7 @@ pub(super) static LIGHT: Theme = Theme {
         wall: rgb(0xbdb9ad),
         ball: rgb(0x161a22),
         prop: rgb(0x76829a),
+        glow: 0.04,
         blocks: [rgb(0x7dbfd3), rgb(0xa89ce3)],
     },
     clients: [

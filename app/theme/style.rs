@@ -64,6 +64,9 @@ fn set_measures(style: &mut Style) {
     spacing.indent = 14.0;
     spacing.tooltip_width = 340.0;
     spacing.combo_height = 400.0;
+    // A bar that hid until hovered would hide that there is more.
+    spacing.scroll.floating_width = 3.0;
+    spacing.scroll.dormant_handle_opacity = 0.3;
     style.interaction.selectable_labels = false;
     style.interaction.tooltip_delay = 0.4;
 }

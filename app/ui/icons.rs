@@ -24,11 +24,9 @@ pub(crate) enum Icon {
     Check,
     Warning,
     Help,
-    Contrast,
+    Unfold,
     Present,
-    LeftPanel,
-    BottomPanel,
-    RightPanel,
+
     Plus,
     Minus,
     Enlarge,
@@ -92,17 +90,11 @@ impl Icon {
                 .arc((8.0, 5.5), 3.0, 0.5, 1.25)
                 .line(&[(8.0, 8.0), (8.0, 10.5)])
                 .dot((8.0, 13.2)),
-            Self::Contrast => {
-                pen.arc((8.0, 8.0), 5.8, 0.0, 1.0)
-                    .fill(&arc_points((8.0, 8.0), 5.8, 0.25, 0.75))
-            }
+            Self::Unfold => pen.line(&[(4.0, 6.0), (8.0, 10.0), (12.0, 6.0)]),
             Self::Present => pen
                 .line(&[(1.5, 3.0), (14.5, 3.0)])
                 .line(&[(2.5, 3.0), (2.5, 10.5), (13.5, 10.5), (13.5, 3.0)])
                 .line(&[(5.0, 14.5), (8.0, 10.5), (11.0, 14.5)]),
-            Self::LeftPanel => pen.frame(1.5, 3.0).bar(1.5, 4.5),
-            Self::RightPanel => pen.frame(1.5, 3.0).bar(10.0, 4.5),
-            Self::BottomPanel => pen.frame(1.5, 3.0).block((1.5, 9.0), (14.5, 13.0)),
             Self::Plus => pen
                 .line(&[(3.5, 8.0), (12.5, 8.0)])
                 .line(&[(8.0, 3.5), (8.0, 12.5)]),
@@ -156,14 +148,10 @@ impl Pen<'_> {
         self.fill(&[(base_x, 3.5), (tip_x, 8.0), (base_x, 12.5)])
     }
 
-    fn block(self, min: GridPoint, max: GridPoint) -> Self {
-        let rect = Rect::from_min_max(self.place(min), self.place(max));
+    fn bar(self, left: f32, width: f32) -> Self {
+        let rect = Rect::from_min_max(self.place((left, 3.0)), self.place((left + width, 13.0)));
         self.painter.rect_filled(rect, 1.0, self.colour);
         self
-    }
-
-    fn bar(self, left: f32, width: f32) -> Self {
-        self.block((left, 3.0), (left + width, 13.0))
     }
 
     fn frame(self, inset_x: f32, inset_y: f32) -> Self {

@@ -11,7 +11,7 @@ use super::viewport::Views;
 use super::window::Window;
 use crate::theme::{GAP, Theme};
 
-pub(super) const SETTINGS_WIDTH: f32 = 236.0;
+pub(super) const SETTINGS_WIDTH: f32 = 228.0;
 const TOP_BAR_HEIGHT: f32 = 40.0;
 
 /// The panels that remember something, which they forget when the session is replaced.
@@ -86,7 +86,7 @@ impl Window {
         }
         if panels.inspector {
             Panel::right("inspector")
-                .default_size((size.x * 0.23).clamp(320.0, 440.0).round())
+                .default_size((size.x * 0.22).clamp(304.0, 420.0).round())
                 .size_range(280.0..=(size.x * 0.55).max(280.0))
                 .frame(frame(12, 6))
                 .show(ui, |ui| {

@@ -297,7 +297,7 @@ impl Window {
         };
         self.document = document;
         self.playhead = Playhead::new(self.playhead.speed);
-        self.gaze = Gaze::default();
+        self.gaze = Gaze::upon(&self.document);
         self.parts = Parts::default();
         if self.document.live.is_some() {
             self.go_to_end();

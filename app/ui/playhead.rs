@@ -108,6 +108,12 @@ impl TimeAxis {
         }
     }
 
+    /// Shows a whole session of this `duration`, or as much of it as the axis can hold.
+    pub fn fit(&mut self, duration: Micros) {
+        let length = duration.scaled(Self::RIDES_AT.recip());
+        self.place(Micros::ZERO, length.clamp(Self::SHORTEST, self.longest));
+    }
+
     /// Multiplies the length by `factor`, keeping `anchor` in its place.
     pub fn zoom(&mut self, factor: f32, anchor: Micros) {
         let old = self.range.length();

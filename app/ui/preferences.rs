@@ -68,6 +68,11 @@ impl Preferences {
         }
     }
 
+    pub fn reset_panels(&mut self) {
+        let usual = Self::default();
+        (self.at_desk, self.on_stage) = (usual.at_desk, usual.on_stage);
+    }
+
     /// How much to enlarge a window of this height, if presenting.
     pub fn presenting_zoom(&self, height: f32) -> Option<f32> {
         self.presenting

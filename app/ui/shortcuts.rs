@@ -1,6 +1,6 @@
 //! Keyboard shortcuts. One table both does them and lists them on the help sheet.
 
-use egui::{Context, Grid, Key, KeyboardShortcut, Modifiers, RichText, Ui};
+use egui::{Context, Grid, Key, KeyboardShortcut, Modifiers, Ui};
 use laglab_sim::recording::MarkKind;
 use laglab_sim::scenario::Action;
 
@@ -11,6 +11,8 @@ use super::playhead::SPEEDS;
 use super::widgets;
 use super::window::Window;
 use crate::theme::Theme;
+
+const KEYS_WIDTH: f32 = 100.0;
 
 struct Shortcut {
     keys: KeyboardShortcut,
@@ -92,7 +94,7 @@ const PLAYING: &[(&str, &str)] = &[
 pub(super) fn keyboard_is_free(ctx: &Context) -> bool {
     let taken =
         ctx.memory(|memory| memory.focused().is_some() || memory.top_modal_layer().is_some());
-    !taken && !ctx.any_popup_open()
+    !taken && !egui::Popup::is_any_open(ctx)
 }
 
 impl Window {
@@ -141,10 +143,10 @@ fn list(ui: &mut Ui, title: &str, rows: Vec<(String, &str)>) {
     widgets::section(ui, title);
     Grid::new(title)
         .min_row_height(16.0)
-        .min_col_width(56.0)
+        .min_col_width(KEYS_WIDTH)
         .show(ui, |ui| {
             for (keys, help) in rows {
-                ui.label(RichText::new(keys).monospace().color(Theme::of(ui).accent));
+                widgets::badge(ui, keys, Theme::of(ui).accent);
                 ui.label(help);
                 ui.end_row();
             }

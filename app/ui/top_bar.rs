@@ -1,6 +1,6 @@
 //! The top bar: menus on the left, the transport in the middle, the session's state on the right.
 
-use egui::{Align, Button, DragValue, Layout, MenuBar, RichText, Ui, vec2};
+use egui::{Align, DragValue, Layout, MenuBar, RichText, Ui, vec2};
 use laglab_sim::rerun::Verdict;
 
 use super::dialogs::Dialog;
@@ -67,11 +67,7 @@ impl Window {
 
     fn scenario_menu(&self, ui: &mut Ui, intents: &mut Vec<Intent>) {
         for (name, summary) in storage::built_in_scenarios() {
-            let summary = RichText::new(summary).small().weak();
-            if ui
-                .add(Button::new(widgets::words(name)).right_text(summary))
-                .clicked()
-            {
+            if widgets::menu_entry(ui, &widgets::words(name), summary).clicked() {
                 intents.push(Intent::Open(name.into()));
             }
         }
@@ -106,11 +102,11 @@ impl Window {
                 intents.push(Intent::Open(path.clone()));
             }
         }
-        for (index, name) in storage::examples().into_iter().enumerate() {
+        for (index, (name, summary)) in storage::examples().into_iter().enumerate() {
             if index == 0 {
                 group(ui, "Example recordings");
             }
-            if ui.button(widgets::words(name.replace('-', " "))).clicked() {
+            if widgets::menu_entry(ui, &widgets::words(name.replace('-', " ")), summary).clicked() {
                 intents.push(Intent::OpenExample(name));
             }
         }
@@ -145,6 +141,11 @@ impl Window {
         ui.separator();
         ui.checkbox(&mut self.preferences.light, "Light theme");
         ui.checkbox(&mut self.preferences.presenting, "Presentation mode");
+        ui.separator();
+        if ui.button("Reset the layout").clicked() {
+            self.preferences.reset_panels();
+            ui.data_mut(|data| data.remove_by_type::<egui::PanelState>());
+        }
         if ui.button("Shortcuts…").clicked() {
             intents.push(Dialog::Help.into());
         }
@@ -259,6 +260,11 @@ impl Window {
                 format!("Slowed to {speed:.2}×"),
                 theme.warning,
                 "This machine cannot run the session any faster. No figure is affected.".to_owned(),
+            ),
+            _ if self.playhead.following && !self.playhead.playing => (
+                "Paused".to_owned(),
+                theme.text_weak,
+                "Changes apply when the session runs on.".to_owned(),
             ),
             _ if self.playhead.following => (
                 "Live".to_owned(),

@@ -1,20 +1,20 @@
 //! A second run of the session that parts from it at one tick, and the banner that says so.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use egui::{Align, Frame, Label, Layout, Margin, RichText, Ui};
 use laglab_netcore::time::Tick;
 use laglab_sim::Session;
 use laglab_sim::recording::Recording;
-use laglab_sim::rerun;
+use laglab_sim::rerun::{self, Fork};
 use laglab_sim::scenario::{Action, Scenario};
 use laglab_sim::settings::{Change, Settings};
 
 use super::context::{PanelAction, Variant};
 use super::icons::Icon;
 use super::intent::{Intent, Next};
-use super::widgets;
+use super::{settings, widgets};
 use crate::theme::{self, BODY, RADIUS, Theme};
 use crate::worker::{Job, Progress, Threading};
 
@@ -22,6 +22,8 @@ pub(super) struct WhatIf {
     edits: Edits,
     scenario: Scenario,
     label: String,
+    /// The original, run again as far as the branch, which one job hands on to the next.
+    fork: Arc<Mutex<Fork>>,
     /// The last rerun to finish. It stays on show while a newer one is made.
     rerun: Option<Rerun>,
     job: Option<Job<Rerun>>,
@@ -74,13 +76,23 @@ impl WhatIf {
         }
         let (original, variant) = (trunk.recording.clone(), scenario.clone());
         let reproducible = trunk.reproducible;
+        let fresh = || Arc::new(Mutex::new(Fork::new(original.scenario().clone())));
+        let fork = slot.as_ref().map_or_else(fresh, |old| old.fork.clone());
+        let (shared, from) = (fork.clone(), edits.from);
+
         let job = Job::start(threading, "what if", move |progress| {
-            Rerun::of(&original, reproducible, variant, progress)
+            let mut fork = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            let trunk = Trunk {
+                recording: &original,
+                reproducible,
+            };
+            Rerun::of(trunk, &mut fork, from, variant, progress)
         });
         *slot = Some(Self {
             label: edits.label(),
             edits,
             scenario,
+            fork,
             rerun: slot.take().and_then(|old| old.rerun),
             job: Some(job),
         });
@@ -173,7 +185,7 @@ impl WhatIf {
     fn description(&self, ui: &mut Ui) {
         ui.spacing_mut().item_spacing.y = 1.0;
         let from = widgets::clock(self.scenario.tick_rate().time_of(self.from()));
-        let title = RichText::new(format!("From {from}: {}", self.label)).font(theme::bold(BODY));
+        let title = RichText::new(format!("From {from}.  {}", self.label)).font(theme::bold(BODY));
         ui.add(Label::new(title.color(Theme::of(ui).text_strong)).truncate());
         let mut remark = "Bots react to the change; recorded human input does not.".to_owned();
         if self.baseline().is_some() {
@@ -196,23 +208,31 @@ impl Edits {
         let changes = self
             .changes
             .iter()
-            .map(|(key, value)| format!("{key} = {value}"));
-        let events = self.events.iter().map(|(_, event)| event.to_string());
-        changes.chain(events).collect::<Vec<_>>().join(", ")
+            .map(|(key, value)| Action::Set(*key, value.clone()));
+        let events = self.events.iter().map(|(_, event)| event.clone());
+        let words = changes
+            .chain(events)
+            .map(|action| settings::in_words(&action));
+        words.collect::<Vec<_>>().join(", ")
     }
 }
 
 impl Rerun {
     fn of(
-        original: &Recording,
-        reproducible: bool,
+        trunk: Trunk,
+        fork: &mut Fork,
+        from: Tick,
         variant: Scenario,
         progress: &Progress,
     ) -> Result<Self> {
+        let Trunk {
+            recording: original,
+            reproducible,
+        } = trunk;
         let last = original.last_tick().unwrap_or_default();
-        let record = |scenario| {
+        let mut record = |scenario| {
             let (mut recording, session) =
-                rerun::record(scenario, last, |at| progress.reached(at))?;
+                fork.record(scenario, from, last, |at| progress.reached(at))?;
             recording.set_bookmarks(original.bookmarks().to_vec());
             anyhow::Ok((recording, session))
         };

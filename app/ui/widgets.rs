@@ -130,6 +130,55 @@ pub(crate) fn icon_toggle(ui: &mut Ui, icon: Icon, name: &str, on: bool) -> Resp
     response.on_hover_text(name)
 }
 
+/// An on and off switch. The caller gives it its accessible name.
+pub(crate) fn switch(ui: &mut Ui, on: &mut bool) -> Response {
+    let (rect, mut response) = ui.allocate_exact_size(vec2(28.0, 16.0), Sense::click());
+    if response.clicked() {
+        *on = !*on;
+        response.mark_changed();
+    }
+    response.widget_info(|| WidgetInfo::selected(Role::CheckBox, ui.is_enabled(), *on, ""));
+    let (theme, radius) = (Theme::of(ui), rect.height() / 2.0);
+    let travel = ui.ctx().animate_bool_responsive(response.id, *on);
+    paint_attention(ui, &response);
+    let knob = egui::lerp(rect.left() + radius..=rect.right() - radius, travel);
+    let painter = ui.painter();
+    painter.rect_filled(
+        rect,
+        radius,
+        theme.hovered.lerp_to_gamma(theme.accent, travel),
+    );
+    let ink = theme.text_weak.lerp_to_gamma(theme.on_accent, travel);
+    painter.circle_filled(egui::pos2(knob, rect.center().y), radius - 2.5, ink);
+    response
+}
+
+/// A combo box with the window's own arrow.
+pub(crate) fn combo_box(id_salt: impl egui::AsIdSalt) -> egui::ComboBox<'static> {
+    egui::ComboBox::from_id_salt(id_salt).icon(|ui, rect, _, _| {
+        Icon::Unfold.paint(ui.painter(), rect, Theme::of(ui).text_weak);
+    })
+}
+
+/// An entry of a menu, with a line about it under its name.
+pub(crate) fn menu_entry(ui: &mut Ui, name: &str, summary: &str) -> Response {
+    const WIDTH: f32 = 400.0;
+    let (theme, padding) = (Theme::of(ui), vec2(GAP, 4.0));
+    let lay_out = |text: &str, font, ink| ui.painter().layout(text.into(), font, ink, WIDTH);
+    let title = lay_out(name, FontId::proportional(BODY), theme.text_strong);
+    let remark = lay_out(summary, FontId::proportional(SMALL), theme.text_weak);
+    let below = vec2(0.0, title.size().y + 1.0);
+    let size = vec2(WIDTH, remark.size().y) + below + 2.0 * padding;
+    let (rect, response) = ui.allocate_exact_size(size, Sense::click());
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), name));
+    paint_attention(ui, &response);
+    ui.painter()
+        .galley(rect.min + padding, title, theme.text_strong);
+    ui.painter()
+        .galley(rect.min + padding + below, remark, theme.text_weak);
+    response
+}
+
 /// A full-width row of alternatives. Returns the one that was clicked, unless it is `current`.
 pub(crate) fn segmented<T: PartialEq, S: AsRef<str>>(
     ui: &mut Ui,

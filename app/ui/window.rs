@@ -46,6 +46,7 @@ pub struct Window {
     pub(super) closing: bool,
     pub(super) clock: Duration,
     was_presenting: bool,
+    title: String,
 }
 
 /// What the window runs on.
@@ -98,6 +99,17 @@ impl Default for Gaze {
     }
 }
 
+impl Gaze {
+    /// The timeline fits a recording that has ended, as far as it can.
+    pub fn upon(document: &Document) -> Self {
+        let mut gaze = Self::default();
+        if document.live.is_none() {
+            gaze.timeline_axis.fit(document.recording.duration());
+        }
+        gaze
+    }
+}
+
 impl Host {
     /// Does everything in the caller's thread, on egui's clock, and keeps nothing on disk.
     pub const VIRTUAL: Self = Self {
@@ -146,11 +158,12 @@ impl Window {
 
     pub(crate) fn new(host: Host, first: Next, preferences: Preferences) -> Result<Self> {
         let document = host.document(first)?;
+        let document = document.ok_or_else(|| anyhow::anyhow!("there is nothing to show"))?;
         let mut window = Self {
-            document: document.ok_or_else(|| anyhow::anyhow!("there is nothing to show"))?,
+            gaze: Gaze::upon(&document),
+            document,
             host,
             playhead: Playhead::new(1.0),
-            gaze: Gaze::default(),
             focus: Focus::default(),
             was_presenting: preferences.presenting,
             preferences,
@@ -161,6 +174,7 @@ impl Window {
             reads: Vec::new(),
             writes: Vec::new(),
             closing: false,
+            title: String::new(),
             clock: Duration::ZERO,
         };
         window.offer_recovery();
@@ -242,6 +256,7 @@ impl Window {
         }
         self.document.set_speed(self.playhead.live_speed());
         self.apply_look(&ctx);
+        self.retitle(&ctx);
         self.schedule_repaint(&ctx);
     }
 
@@ -282,6 +297,15 @@ impl Window {
             ctx.set_zoom_factor(1.0);
         }
         self.was_presenting = self.preferences.presenting;
+    }
+
+    fn retitle(&mut self, ctx: &Context) {
+        let unsaved = if self.document.is_unsaved() { "*" } else { "" };
+        let title = format!("{}{unsaved} - Laglab", self.document.name);
+        if title != self.title {
+            ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
     }
 
     /// A worker or a finished job wakes the window itself, so a paused one sleeps.

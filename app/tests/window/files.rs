@@ -26,7 +26,12 @@ fn a_saved_session_reopens_with_its_frames_and_bookmarks_and_is_verified() {
 
     let mut second = User::new(&[]);
     second.open(&folder.path().join("run.laglab"));
-    assert!(second.recording().frames(..).eq(first.recording().frames(..)));
+    assert!(
+        second
+            .recording()
+            .frames(..)
+            .eq(first.recording().frames(..))
+    );
     assert_eq!(second.recording().bookmarks()[0].name, "the dip");
     assert!(second.sees("Reproduced"));
     second.click("Open");
@@ -39,7 +44,10 @@ fn a_bad_file_gives_a_message_and_the_session_stays() {
     let broken = folder.path().join("broken.ron");
     fs::write(&broken, "(\n  scene: ]").unwrap();
     let mut user = User::new(&["scene=jump"]);
-    for (path, message) in [(broken, "line 2"), (folder.path().join("gone.laglab"), "gone.laglab")] {
+    for (path, message) in [
+        (broken, "line 2"),
+        (folder.path().join("gone.laglab"), "gone.laglab"),
+    ] {
         let end = user.end();
         user.open(&path);
         assert!(user.sees(message), "{message}");
@@ -69,11 +77,17 @@ fn replacing_an_annotated_session_asks_until_it_has_been_saved() {
 #[test]
 fn closing_asks_only_when_something_would_be_lost() {
     for (mut user, asks) in [(annotated(), true), (User::new(&[]), false)] {
-        let viewport = user.0.input_mut().viewports.entry(ViewportId::ROOT).or_default();
+        let viewport = user
+            .0
+            .input_mut()
+            .viewports
+            .entry(ViewportId::ROOT)
+            .or_default();
         viewport.events.push(ViewportEvent::Close);
         user.0.step();
         let commands = &user.0.output().viewport_output[&ViewportId::ROOT].commands;
         assert_eq!(commands.contains(&ViewportCommand::CancelClose), asks);
+        user.settle();
         assert_eq!(user.sees("Save this session first?"), asks);
     }
 }
@@ -102,7 +116,10 @@ fn the_exported_window_has_a_dark_client_and_a_light_server() {
         let view = user.find(egui::Role::Canvas, name).rect();
         let row = view.lerp_inside(egui::vec2(0.0, 0.7)).y as u32;
         let columns = view.left() as u32..view.right() as u32;
-        columns.map(|x| f32::from(picture[(x, row)].0[0])).sum::<f32>() / view.width()
+        columns
+            .map(|x| f32::from(picture[(x, row)].0[0]))
+            .sum::<f32>()
+            / view.width()
     };
     assert!(brightness("Client 1 view") < 60.0 && brightness("Server view") > 200.0);
 }

@@ -2,16 +2,19 @@
 
 use egui::Key;
 use egui_kittest::kittest::Queryable;
-use laglab_sim::scenario::Action;
 use laglab_sim::record::{ClientId, Control};
 use laglab_sim::rerun::{self, Verdict};
+use laglab_sim::scenario::Action;
 
 use crate::user::User;
 
 const CLIENT: ClientId = ClientId::FIRST;
 
 fn play(control: Control) -> Action {
-    Action::Play { client: CLIENT, control }
+    Action::Play {
+        client: CLIENT,
+        control,
+    }
 }
 
 #[test]
@@ -33,12 +36,30 @@ fn a_key_takes_the_seat_and_escape_hands_it_back() {
     user.wait(2.0);
     let frame = user.recording().frame(user.window().cursor()).unwrap();
     let paddle = frame.clients[0].avatar.unwrap();
-    assert!(frame.server.as_ref().unwrap().picture.sprite(paddle).unwrap().position.x < -8.0);
+    assert!(
+        frame
+            .server
+            .as_ref()
+            .unwrap()
+            .picture
+            .sprite(paddle)
+            .unwrap()
+            .position
+            .x
+            < -8.0
+    );
     user.0.key_up(Key::ArrowLeft);
     user.settle();
     user.press(Key::Escape);
     let left = Control::Stick { x: -100, y: 0 };
-    assert_eq!(user.actions(), [play(left), play(Control::IDLE), Action::Release { client: CLIENT }]);
+    assert_eq!(
+        user.actions(),
+        [
+            play(left),
+            play(Control::IDLE),
+            Action::Release { client: CLIENT }
+        ]
+    );
 }
 
 #[test]
@@ -47,7 +68,10 @@ fn a_click_fires_once_a_person_has_taken_over() {
     user.wait(0.5);
     user.click("Take over");
     user.click("Client 1 view");
-    assert!(matches!(user.actions()[..], [Action::Play { .. }, Action::Fire { .. }]));
+    assert!(matches!(
+        user.actions()[..],
+        [Action::Play { .. }, Action::Fire { .. }]
+    ));
 }
 
 #[test]
@@ -58,7 +82,18 @@ fn a_session_played_and_edited_in_the_window_verifies_headless() {
     user.drag("Loss slider", 0.0, 0.2);
     user.press(Key::A);
     user.click("Lag spike");
-    let seeks = |action: &Action| matches!(action, Action::Play { control: Control::Seek { .. }, .. });
+    let seeks = |action: &Action| {
+        matches!(
+            action,
+            Action::Play {
+                control: Control::Seek { .. },
+                ..
+            }
+        )
+    };
     assert!(user.actions().iter().any(seeks) && user.actions().len() >= 5);
-    assert!(matches!(rerun::verify(user.recording(), |_| true), Ok(Verdict::Reproduced)));
+    assert!(matches!(
+        rerun::verify(user.recording(), |_| true),
+        Ok(Verdict::Reproduced)
+    ));
 }

@@ -1,9 +1,9 @@
 //! The settings panel drives the running session.
 
 use egui::{Key, Role};
-use laglab_sim::scenario::Action;
 use laglab_sim::choices::{Mode, Scene};
 use laglab_sim::record::{ClientId, ClientStatus, Frame};
+use laglab_sim::scenario::Action;
 use laglab_sim::settings::Value;
 use strum::VariantArray;
 
@@ -19,7 +19,10 @@ fn the_delay_slider_delays_real_packets_and_can_be_reset() {
     user.drag("Delay slider", 0.1, 1.0);
     assert_eq!(user.setting("link.delay_ms"), Value::Number(1000.0));
     let packet = last_frame(&user).packets[0].clone();
-    assert_eq!((packet.fate.arrival().unwrap() - packet.sent_at).0, 1_000_000);
+    assert_eq!(
+        (packet.fate.arrival().unwrap() - packet.sent_at).0,
+        1_000_000
+    );
     user.click("Reset Delay");
     assert_eq!(user.setting("link.delay_ms"), Value::Number(50.0));
     assert!(!user.sees("Reset Delay"));
@@ -40,7 +43,11 @@ fn one_client_can_have_a_mode_of_its_own() {
     user.click("Client 2 view");
     user.click("Edit it alone");
     user.choose("Mode", "Raw");
-    let modes: Vec<_> = last_frame(&user).clients.iter().map(|client| client.mode).collect();
+    let modes: Vec<_> = last_frame(&user)
+        .clients
+        .iter()
+        .map(|client| client.mode)
+        .collect();
     assert_eq!(modes, [Mode::FastForward, Mode::Raw]);
 }
 
@@ -60,9 +67,9 @@ fn one_direction_can_have_a_delay_of_its_own() {
 fn every_scene_restarts_the_session_and_keeps_the_other_settings() {
     let mut user = User::new(&["scene=swarm", "bodies=8", "link.delay_ms=80"]);
     for &scene in Scene::VARIANTS {
-        let name = scene.to_string();
+        let (name, before) = (scene.to_string(), user.recording().identity());
         user.choose("Scene", &(name[..1].to_uppercase() + &name[1..]));
-        assert!(user.end() < 30, "{scene} began again");
+        assert_ne!(user.recording().identity(), before, "{scene} began again");
         assert_eq!(last_frame(&user).stage.unwrap().scene, scene);
         assert_eq!(user.setting("link.delay_ms"), Value::Number(80.0));
     }
@@ -75,7 +82,10 @@ fn the_event_buttons_reach_the_session() {
     user.press(Key::K);
     user.click("Freeze");
     let client = ClientId::FIRST;
-    assert_eq!(user.actions(), [Action::Kick, Action::Freeze { client, ms: 1000 }]);
+    assert_eq!(
+        user.actions(),
+        [Action::Kick, Action::Freeze { client, ms: 1000 }]
+    );
     assert_eq!(last_frame(&user).clients[0].status, ClientStatus::Frozen);
     user.wait(1.0);
     user.click("Leave");
@@ -88,7 +98,8 @@ fn the_event_buttons_reach_the_session() {
 fn every_fold_menu_and_sheet_is_named_and_has_its_glyphs() {
     let mut user = User::new(&["client.mode=reconcile"]);
     for group in ["scene", "wire", "server", "client", "network"] {
-        user.find(Role::Button, &format!("More {group} settings")).click_accesskit();
+        user.find(Role::Button, &format!("More {group} settings"))
+            .click_accesskit();
         user.settle();
     }
     assert!(user.sees("Clock drift") && user.sees("Angle precision"));

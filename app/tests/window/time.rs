@@ -1,23 +1,16 @@
 //! Pausing, stepping, scrubbing and branching.
 
 use egui::Key;
-use laglab_sim::recording::{Recording, MarkKind};
+use laglab_netcore::time::Tick;
 use laglab_sim::record::Frame;
+use laglab_sim::recording::{MarkKind, Recording};
+use laglab_sim::rerun;
 use laglab_sim::settings::Value;
 
 use crate::user::User;
 
 fn frames(recording: &Recording) -> Vec<std::sync::Arc<Frame>> {
     recording.frames(..).collect()
-}
-
-/// Paused after about four seconds, which were played at speed.
-fn paused(sets: &[&str]) -> User {
-    let mut user = User::new(sets);
-    user.click("1×");
-    user.click("8×");
-    user.click("Pause");
-    user
 }
 
 #[test]
@@ -35,7 +28,7 @@ fn a_paused_window_stops_the_session_and_stops_repainting() {
 
 #[test]
 fn stepping_back_reads_the_recording_and_stepping_past_its_end_runs_the_session() {
-    let mut user = paused(&["scene=jump"]);
+    let mut user = User::paused(&["scene=jump"]);
     let end = user.end();
     user.click("One tick back");
     assert_eq!((user.cursor(), user.end()), (end - 1, end));
@@ -46,7 +39,7 @@ fn stepping_back_reads_the_recording_and_stepping_past_its_end_runs_the_session(
 
 #[test]
 fn scrubbing_moves_the_cursor_and_playing_on_returns_to_the_live_session() {
-    let mut user = paused(&["scene=jump"]);
+    let mut user = User::paused(&["scene=jump"]);
     let end = user.end();
     // The timeline is 30 s long, so a twentieth of it is tick 90.
     user.drag("Timeline", 0.1, 0.05);
@@ -58,9 +51,15 @@ fn scrubbing_moves_the_cursor_and_playing_on_returns_to_the_live_session() {
 
 #[test]
 fn jumping_visits_each_loss_in_turn() {
-    let mut user = paused(&["scene=jump", "link.loss_pct=5"]);
-    let marks = user.recording().marks(..).filter(|mark| mark.kind == MarkKind::Loss);
-    let mut losses: Vec<_> = marks.map(|mark| mark.tick.0).filter(|&tick| tick > 0).collect();
+    let mut user = User::paused(&["scene=jump", "link.loss_pct=5"]);
+    let marks = user
+        .recording()
+        .marks(..)
+        .filter(|mark| mark.kind == MarkKind::Loss);
+    let mut losses: Vec<_> = marks
+        .map(|mark| mark.tick.0)
+        .filter(|&tick| tick > 0)
+        .collect();
     losses.dedup();
     user.press(Key::Home);
     for &loss in &losses[..3] {
@@ -73,7 +72,7 @@ fn jumping_visits_each_loss_in_turn() {
 
 #[test]
 fn a_change_in_the_past_branches_there_and_leaves_the_original_alone() {
-    let mut user = paused(&["scene=jump"]);
+    let mut user = User::paused(&["scene=jump"]);
     let original = frames(user.recording());
     user.drag("Timeline", 0.1, 0.05);
     user.drag("Delay slider", 0.1, 1.0);
@@ -83,6 +82,13 @@ fn a_change_in_the_past_branches_there_and_leaves_the_original_alone() {
     assert!(variant[..90] == original[..90] && variant[90] != original[90]);
     assert!(user.sees("recorded human input does not") && user.sees("What if view"));
 
+    let scenario = user.window().variant().unwrap().scenario().clone();
+    let (fresh, _) = rerun::record(scenario, Tick(user.end()), |_| true).unwrap();
+    assert!(
+        variant == frames(&fresh),
+        "a branch equals a run from the start"
+    );
+
     user.click("Keep");
     assert!(user.window().variant().is_none() && user.end() as usize > original.len());
     assert_eq!(user.setting("link.delay_ms"), Value::Number(1000.0));
@@ -90,7 +96,7 @@ fn a_change_in_the_past_branches_there_and_leaves_the_original_alone() {
 
 #[test]
 fn a_discarded_branch_leaves_no_trace() {
-    let mut user = paused(&["scene=jump"]);
+    let mut user = User::paused(&["scene=jump"]);
     user.drag("Timeline", 0.1, 0.05);
     user.choose("Mode", "Raw");
     user.click("Discard");

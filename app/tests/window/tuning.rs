@@ -27,7 +27,10 @@ impl User {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join(name);
         std::fs::write(&path, contents).unwrap();
-        self.0.input_mut().dropped_files.push(Arc::new(Dropped(path)));
+        self.0
+            .input_mut()
+            .dropped_files
+            .push(Arc::new(Dropped(path)));
         self.settle();
         if self.sees("Which column") {
             assert!(!self.sees("Use as the link"));
@@ -45,9 +48,19 @@ impl User {
 
     /// The delay that the log in force gives a packet from the server at the start.
     fn logged_delay_ms(&self) -> Option<f64> {
-        let settings = self.recording().scenario().settings_at(self.window().cursor());
-        let log = settings.link(ClientId::FIRST, Direction::Down).trace.as_ref()?;
-        Some(log.at(Default::default(), Direction::Down).delay.as_millis_f64())
+        let settings = self
+            .recording()
+            .scenario()
+            .settings_at(self.window().cursor());
+        let log = settings
+            .link(ClientId::FIRST, Direction::Down)
+            .trace
+            .as_ref()?;
+        Some(
+            log.at(Default::default(), Direction::Down)
+                .delay
+                .as_millis_f64(),
+        )
     }
 }
 

@@ -6,9 +6,9 @@ use egui::{Key, Modifiers, Pos2, Role, vec2};
 use egui_kittest::kittest::Queryable;
 use egui_kittest::{Harness, Node};
 use laglab::Window;
-use laglab_sim::settings::Value;
-use laglab_sim::scenario::{Action, Scenario};
 use laglab_sim::recording::Recording;
+use laglab_sim::scenario::{Action, Scenario};
+use laglab_sim::settings::Value;
 
 /// Virtual seconds to a frame of the window.
 const FRAME_S: f32 = 0.1;
@@ -18,6 +18,18 @@ pub struct User(pub Harness<'static, Window>);
 impl User {
     pub fn new(sets: &[&str]) -> Self {
         Self::spooling(sets, None)
+    }
+
+    /// Paused after about four seconds, which were played at speed.
+    pub fn paused(sets: &[&str]) -> Self {
+        let mut user = Self::new(sets);
+        user.click("Speed");
+        user.0.get_by_label("8×").click();
+        while user.end() < 200 {
+            user.0.step();
+        }
+        user.press(Key::Space);
+        user
     }
 
     pub fn spooling(sets: &[&str], folder: Option<PathBuf>) -> Self {
@@ -49,7 +61,10 @@ impl User {
     /// A setting's value at the end of the session.
     pub fn setting(&self, key: &str) -> Value {
         let tick = self.recording().last_tick().unwrap();
-        self.recording().scenario().settings_at(tick).get(key.parse().unwrap())
+        self.recording()
+            .scenario()
+            .settings_at(tick)
+            .get(key.parse().unwrap())
     }
 
     pub fn actions(&self) -> Vec<Action> {
@@ -78,6 +93,23 @@ impl User {
     pub fn click(&mut self, name: &str) {
         // A menu or a dialog comes after whatever it covers.
         self.0.get_all_by_label(name).last().unwrap().click();
+        self.settle();
+    }
+
+    /// Clicks the topmost thing whose name holds `text`.
+    pub fn click_first(&mut self, text: &str) {
+        self.0
+            .get_all_by_label_contains(text)
+            .next()
+            .unwrap()
+            .click();
+        self.settle();
+    }
+
+    pub fn click_at(&mut self, at: Pos2) {
+        self.0.hover_at(at);
+        self.0.drag_at(at);
+        self.0.drop_at(at);
         self.settle();
     }
 

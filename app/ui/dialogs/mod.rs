@@ -47,7 +47,7 @@ impl Dialog {
             Self::Preview(preview) => (preview.title(), preview::WIDTH),
             Self::Unsaved { .. } => ("Save this session first?", 400.0),
             Self::Bookmark { .. } => ("Bookmark", 380.0),
-            Self::Help => ("Shortcuts", 640.0),
+            Self::Help => ("Shortcuts", 680.0),
         };
         let frame = egui::Frame::window(&ctx.global_style());
         let modal = Modal::new(Id::unique(title)).frame(frame).show(ctx, |ui| {

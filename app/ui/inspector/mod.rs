@@ -2,10 +2,12 @@
 
 mod bandwidth;
 mod bit_grid;
+mod bookmarks;
 mod connection;
 mod delay;
 mod dissector;
 mod figures;
+mod glance;
 mod memo;
 mod outline;
 mod parts;
@@ -19,8 +21,10 @@ use egui::{ScrollArea, Ui};
 
 use super::context::{InspectorTab, PanelAction, PanelContext, Selection};
 use super::widgets::tabs;
+use crate::theme::GAP;
 
 pub(super) use figures::{name as figure_name, with_unit};
+pub(super) use glance::Glance;
 pub(super) use parts::{Row, brief, length, table};
 
 /// Below this width, the what-if's figures take the place of the plain ones in the tab strip.
@@ -29,6 +33,7 @@ const ALL_TABS_PX: f32 = 330.0;
 /// Each tab, with what it has already worked out.
 #[derive(Default)]
 pub(crate) struct Inspector {
+    glance: Glance,
     recent: recent::Recent,
     sequence: sequence::Sequence,
     dissector: dissector::DissectorView,
@@ -78,7 +83,11 @@ impl Inspector {
             (Some(Selection::Stall { client, at }), _) => {
                 why::stall(ui, ctx, client, at, &mut self.sequence)
             }
-            _ => self.recent.show(ui, ctx),
+            _ => {
+                self.glance.show(ui, ctx);
+                ui.add_space(GAP);
+                bookmarks::show(ui, ctx).or(self.recent.show(ui, ctx))
+            }
         }
     }
 }

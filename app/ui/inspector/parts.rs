@@ -218,8 +218,11 @@ pub(super) fn stacked_bar(
 /// A length in the unit that suits it.
 pub(crate) fn length(metres: f32) -> String {
     match f64::from(metres) {
-        small if small != 0.0 && small.abs() < 0.01 => format!("{} mm", brief(small * 1e3)),
-        metres => format!("{} m", brief(metres)),
+        0.0 => "0 m".into(),
+        tiny if tiny.abs() < 1e-4 => format!("{} mm", brief(tiny * 1e3)),
+        small if small.abs() < 0.01 => format!("{:.2} mm", small * 1e3),
+        small if small.abs() < 0.1 => format!("{:.0} mm", small * 1e3),
+        metres => format!("{metres:.2} m"),
     }
 }
 

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use egui::{Color32, Ui};
 use laglab_netcore::time::{Micros, Tick};
 use laglab_sim::choices::{Cause, Mode};
-use laglab_sim::record::{ClientId, Frame};
+use laglab_sim::record::{BodyKind, ClientId, Frame};
 use laglab_sim::recording::MarkKind;
 
 use super::memo::Memo;
 use super::parts::{Row, length, stacked_bar, table};
 use crate::theme::Theme;
 use crate::ui::context::{PanelAction, PanelContext, Selection};
-use crate::ui::widgets::{clock, empty_state, hint, section, swatch, words};
+use crate::ui::widgets::{clock, hint, section, swatch, words};
 
 const LOOK_BACK_S: u32 = 30;
 const MOST_LISTED: usize = 30;
@@ -28,6 +28,7 @@ struct Glitch {
     at: Micros,
     /// None for a stall.
     cause: Option<Cause>,
+    body: Option<BodyKind>,
     size: String,
     selection: Selection,
 }
@@ -58,20 +59,22 @@ impl Recent {
                     .collect()
             },
         );
+        section(ui, "Latest corrections and stalls");
         if glitches.is_empty() {
-            empty_state(ui, "Nothing has gone wrong lately", advice(ctx));
+            hint(ui, advice(ctx));
             return None;
         }
-        section(ui, "Latest corrections and stalls");
         shares(ui, glitches);
-        hint(ui, "Click one to see why it happened.");
         table(ui, |ui| {
             let clicked = glitches.iter().filter(|glitch| {
-                let (name, colour) = look(glitch.cause, Theme::of(ui));
+                let (mut name, colour) = look(glitch.cause, Theme::of(ui));
+                name.extend(glitch.body.map(|kind| format!(" · {kind}")));
                 let row = Row::new(ui, &name).chip(colour).clickable(false);
-                row.cell(&glitch.size, 90.0)
-                    .weak_cell(clock(glitch.at), 74.0)
+                let size_width = if glitch.body.is_some() { 58.0 } else { 90.0 };
+                row.cell(&glitch.size, size_width)
+                    .weak_cell(clock(glitch.at), 66.0)
                     .show(ui)
+                    .on_hover_text("Click to see why it happened.")
                     .clicked()
             });
             clicked.fold(None, |_, glitch| {
@@ -84,7 +87,7 @@ impl Recent {
 fn advice(ctx: &PanelContext) -> &'static str {
     match ctx.settings.client(ctx.client).mode {
         Mode::Raw => {
-            "Raw mode neither predicts nor buffers, so it is only ever late. Corrections and stalls in the other modes are listed here."
+            "None: raw mode neither predicts nor buffers. In the other modes, each one is listed here with its cause."
         }
         Mode::FastForward | Mode::Reconcile => {
             "Every prediction was right. Surprise the client with a kick, or add delay or loss, and each correction is listed here with its cause."
@@ -120,12 +123,14 @@ fn glitches(frame: &Frame, id: ClientId) -> Vec<Glitch> {
     let corrections = client.corrections.iter().map(|correction| Glitch {
         at: correction.at,
         cause: Some(correction.evidence.cause()),
+        body: Some(correction.kind),
         size: length(correction.error_m),
         selection: Selection::correction(id, correction),
     });
     let stalls = client.stalls.iter().map(|stall| Glitch {
         at: stall.at,
         cause: None,
+        body: None,
         size: match stall.missing.len() {
             0 => "short buffer".into(),
             count => format!("{count} missing"),

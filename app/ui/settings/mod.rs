@@ -4,7 +4,7 @@ mod events;
 mod presets;
 mod row;
 
-use egui::{Align, Button, ComboBox, Frame, Layout, Margin, Panel, RichText, ScrollArea, Ui};
+use egui::{Align, Button, Frame, Layout, Margin, Panel, RichText, ScrollArea, Ui};
 use laglab_sim::record::{ClientId, Direction};
 use laglab_sim::recording::Origin;
 use laglab_sim::scenario::Action;
@@ -127,7 +127,7 @@ impl SettingsPanel {
             return;
         }
         ui.horizontal(|ui| {
-            let menu = ComboBox::from_id_salt("client")
+            let menu = widgets::combo_box("client")
                 .width(84.0)
                 .selected_text(widgets::words(focused));
             let shown = menu.show_ui(ui, |ui| {
@@ -233,6 +233,25 @@ impl SettingsPanel {
     }
 }
 
+/// An action as the panel would word it: `Mode: fast forward`.
+pub(super) fn in_words(action: &Action) -> String {
+    let Action::Set(key, value) = action else {
+        return widgets::sentence(action);
+    };
+    let (label, value) = (key.declaration().label, row::describe(*key, value));
+    match scope(*key).as_str() {
+        "" => format!("{label}: {value}"),
+        scope => format!("{label} ({scope}): {value}"),
+    }
+}
+
+/// The client and the direction that `key` is narrowed to.
+fn scope(key: Key) -> String {
+    let whose = key.client().map(|id| id.to_string());
+    let way = key.direction().map(|way| way.to_string());
+    whose.into_iter().chain(way).collect::<Vec<_>>().join(", ")
+}
+
 /// Names the narrower values that hide `key` from `client`, or its control would seem broken.
 fn overrides(ui: &mut Ui, settings: &Settings, key: Key, client: ClientId) {
     for (own, value) in settings.own_values() {
@@ -245,14 +264,9 @@ fn overrides(ui: &mut Ui, settings: &Settings, key: Key, client: ClientId) {
                 .direction()
                 .is_none_or(|way| own.direction() == Some(way));
         if narrower {
-            let whose = own.client().map(|id| id.to_string());
-            let scope: Vec<_> = whose
-                .into_iter()
-                .chain(own.direction().map(|way| way.to_string()))
-                .collect();
             widgets::hint(
                 ui,
-                format!("but {} for {}", row::describe(own, value), scope.join(", ")),
+                format!("but {} for {}", row::describe(own, value), scope(own)),
             );
         }
     }

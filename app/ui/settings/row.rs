@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use egui::{
-    Align, Button, Checkbox, ComboBox, DragValue, Label, Layout, Response, RichText, Slider,
-    SliderClamping, Stroke, TextEdit, Ui, vec2,
+    Align, Button, DragValue, Label, Layout, Response, RichText, Slider, SliderClamping, Stroke,
+    TextEdit, Ui, vec2,
 };
 use laglab_sim::settings::{Change, Key, Kind, Settings, Value};
 
@@ -30,7 +30,7 @@ pub(crate) fn row(ui: &mut Ui, settings: &Settings, key: Key) -> Option<Change> 
             number(ui, settings, key, now, min..=max, whole)
         }
         (Kind::Switch, &Value::Bool(mut on)) => line(ui, settings, key, |ui| {
-            let response = ui.add(Checkbox::without_text(&mut on));
+            let response = widgets::switch(ui, &mut on);
             (response, Some(Value::Bool(on)))
         }),
         (Kind::Choice(names), _) => line(ui, settings, key, |ui| choice(ui, settings, key, names)),
@@ -61,7 +61,11 @@ pub(super) fn file_row(
 
 /// A value as the panel words it.
 pub(crate) fn describe(key: Key, value: &Value) -> String {
-    let text = format!("{value} {}", key.declaration().unit);
+    let text = match value {
+        Value::Bool(on) => String::from(if *on { "on" } else { "off" }),
+        Value::Number(_) => format!("{value} {}", key.declaration().unit),
+        _ => value.to_string(),
+    };
     text.trim_end().replace('_', " ")
 }
 
@@ -177,7 +181,7 @@ fn choice(
     } else {
         widgets::words(&current)
     };
-    let menu = ComboBox::from_id_salt(key).width(CHOICE_WIDTH).truncate();
+    let menu = widgets::combo_box(key).width(CHOICE_WIDTH).truncate();
     let size = vec2(CHOICE_WIDTH, HEIGHT);
     let shown = ui.allocate_ui(size, |ui| {
         menu.height(TALLEST_MENU)

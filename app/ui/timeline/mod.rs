@@ -14,8 +14,8 @@ use super::widgets::{self, icon_button};
 use crate::theme::Theme;
 use track::{Hit, Track};
 
-const RULER: f32 = 22.0;
-const LANE: f32 = 15.0;
+const RULER: f32 = 26.0;
+const LANE: f32 = 14.0;
 const LANES: [(MarkKind, &str); 3] = [
     (MarkKind::Correction, "Corrections"),
     (MarkKind::Loss, "Losses"),
@@ -169,6 +169,11 @@ fn overview(
         theme.neutral
     };
     ui.painter().rect_filled(thumb, 2.0, colour);
+    for bookmark in ctx.recording.bookmarks() {
+        let at = x(ctx.recording.tick_rate().time_of(bookmark.tick));
+        ui.painter()
+            .vline(at, rail.y_range().expand(1.0), (2.0, theme.text_strong));
+    }
     if let Some(pointer) = response.interact_pointer_pos() {
         let share = egui::remap_clamp(pointer.x, rail.x_range(), 0.0..=1.0);
         intents.push(PanelAction::Seek(duration.scaled(share.into())).into());
@@ -193,7 +198,7 @@ fn tools(
     playhead: Playhead,
     intents: &mut Vec<Intent>,
 ) {
-    let ui = &mut row(ui, gutter, 0.0, RULER - 1.0);
+    let ui = &mut row(ui, gutter, 1.0, RULER - 4.0);
     if icon_button(ui, Icon::Bookmark, "Bookmark this tick").clicked() {
         intents.push(Intent::EditBookmark);
     }

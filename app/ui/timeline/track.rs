@@ -5,13 +5,14 @@ use std::ops::RangeInclusive;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2, vec2};
 use laglab_netcore::time::{Micros, Tick};
 use laglab_sim::recording::{Mark, MarkKind, Recording};
+use laglab_sim::scenario::Action;
 
 use super::{LANE, LANES, RULER, colour_of, name_of, visit};
 use crate::theme::{SMALL, Theme};
 use crate::ui::context::{PanelAction, PanelContext, TimeRange};
 use crate::ui::icons::Icon;
 use crate::ui::intent::Intent;
-use crate::ui::widgets;
+use crate::ui::{settings, widgets};
 
 const RULER_STEPS_MS: [i64; 13] = [
     20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 15_000, 30_000, 60_000, 120_000,
@@ -173,7 +174,7 @@ impl<'a> Track<'a> {
         for mark in self.ctx.recording.marks(self.ticks()) {
             let x = self.tick_x(mark.tick).round();
             let Some(lane) = LANES.iter().position(|&(kind, _)| kind == mark.kind) else {
-                let dot = pos2(x, self.lanes().top() - 4.0);
+                let dot = pos2(x, self.lanes().top() - 6.0);
                 self.painter
                     .circle_filled(dot, 2.5, colour_of(mark.kind, self.theme));
                 picker.offer(x, self.ruler_row(), Hit::Mark(mark));
@@ -197,11 +198,15 @@ impl<'a> Track<'a> {
     fn edits(&self, picker: &mut Picker) {
         let actions = self.ctx.recording.scenario().actions(self.ticks());
         let mut painted = f32::NEG_INFINITY;
-        for (tick, _) in actions.filter(|(_, action)| !action.is_input()) {
-            let centre = pos2(self.tick_x(tick), self.lanes().top() - 4.5);
+        let mut room_ends = self.rect.right();
+        // Newest first, so that a slider's drag is named by the value that it ended on.
+        for (tick, action) in actions.filter(|(_, action)| !action.is_input()).rev() {
+            let centre = pos2(self.tick_x(tick), self.lanes().top() - 6.0);
             picker.offer(centre.x, self.ruler_row(), Hit::Edit(tick));
-            if centre.x - painted >= 2.0 {
+            if (centre.x - painted).abs() >= 2.0 {
                 painted = centre.x;
+                self.name_edit(action, centre + vec2(7.0, 0.0), room_ends);
+                room_ends = centre.x - 6.0;
                 let corners = [
                     vec2(0.0, -4.0),
                     vec2(4.0, 0.0),
@@ -215,6 +220,21 @@ impl<'a> Track<'a> {
                     Stroke::NONE,
                 ));
             }
+        }
+    }
+
+    fn name_edit(&self, action: &Action, at: Pos2, room_ends: f32) {
+        if room_ends - at.x < LEAST_LABEL_GAP / 2.0 {
+            return;
+        }
+        let (font, ink) = (FontId::proportional(SMALL - 1.5), self.theme.accent);
+        let name = self
+            .painter
+            .layout_no_wrap(settings::in_words(action), font, ink);
+        let place = Align2::LEFT_CENTER.anchor_size(at, name.size());
+        if place.right() <= room_ends {
+            self.painter.rect_filled(place, 0.0, self.theme.panel);
+            self.painter.galley(place.min, name, ink);
         }
     }
 
@@ -290,7 +310,7 @@ impl Hit {
                     .scenario()
                     .actions_at(tick)
                     .filter(|action| !action.is_input());
-                edits.map(ToString::to_string).collect()
+                edits.map(settings::in_words).collect()
             }
             Self::Bookmark(index) => {
                 let bookmark = &recording.bookmarks()[index];

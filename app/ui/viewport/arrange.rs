@@ -9,6 +9,9 @@ use crate::theme::GAP;
 /// The height of a view's title row.
 pub(super) const HEADER: f32 = 30.0;
 
+/// The height of the figures under a view that is one of several.
+pub(super) const FOOTER: f32 = 16.0;
+
 pub(super) struct Arrangement {
     pub clients: Vec<Rect>,
     pub wire: Rect,
@@ -25,7 +28,7 @@ pub(super) fn arrange(area: Rect, stage: Option<Stage>, clients: usize) -> Arran
         vec2(width / (columns + 1) as f32, height).max(Vec2::ZERO)
     };
     let scale = |columns| {
-        let room = cell(columns) - vec2(0.0, HEADER);
+        let room = cell(columns) - vec2(0.0, HEADER + FOOTER);
         stage.map_or(0.0, |stage| fitting_scale(stage, room))
     };
     let best = (1..=clients).max_by(|&a, &b| scale(a).total_cmp(&scale(b)));

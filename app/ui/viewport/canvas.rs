@@ -1,12 +1,15 @@
 //! Paints a picture: the stage, its blocks and its bodies.
 
+use std::cell::RefCell;
+use std::f32::consts::TAU;
+
 use egui::epaint::RectShape;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, StrokeKind, vec2};
 use glam::Vec2;
 use laglab_sim::record::{BlockId, BodyId, BodyKind, Picture, Shape, Sprite, Stage};
 
 use super::camera::Camera;
-use crate::theme::{SMALL, Theme};
+use crate::theme::{self, SMALL, Theme};
 
 /// A ball that is one of a few is drawn at least this large, to be seen from the back of a room.
 const LONE_RADIUS: f32 = 5.0;
@@ -22,6 +25,8 @@ pub(super) struct Canvas {
     pub camera: Camera,
     pub theme: &'static Theme,
     crowded: bool,
+    /// Where tags have been put, so that later ones keep clear.
+    tagged: RefCell<Vec<Rect>>,
 }
 
 impl Canvas {
@@ -31,6 +36,7 @@ impl Canvas {
             camera,
             theme,
             crowded: bodies > CROWD,
+            tagged: RefCell::default(),
         }
     }
 
@@ -81,17 +87,35 @@ impl Canvas {
             let round = matches!(sprite.kind.shape(), Shape::Circle(_));
             if round && !self.crowded {
                 let glow = Rect::from_center_size(centre, egui::Vec2::splat(reach * 3.0));
-                let glow = RectShape::filled(glow, reach * 1.5, colour.gamma_multiply(0.22));
+                let light = colour.gamma_multiply(self.theme.stage.glow);
+                let glow = RectShape::filled(glow, reach * 1.5, light);
                 self.painter.add(glow.with_blur_width(reach * 2.0));
             }
             self.outline(sprite, colour, Stroke::NONE);
             if round && reach >= LONE_RADIUS {
-                let spot = centre + egui::Vec2::angled(-sprite.angle) * reach * 0.55;
-                let ink = colour.lerp_to_gamma(self.theme.stage.floor, 0.6);
-                self.painter.circle_filled(spot, reach * 0.2, ink);
+                self.face(sprite, centre, reach);
             }
             if let Some(health) = sprite.health {
                 self.health_bar(centre - vec2(0.0, reach + 6.0), health);
+            }
+        }
+    }
+
+    /// A client's character bears its number, and anything else a spot that shows its spin.
+    fn face(&self, sprite: &Sprite, centre: Pos2, reach: f32) {
+        let floor = self.theme.stage.floor;
+        match (sprite.kind, sprite.owner) {
+            (BodyKind::Player, Some(owner)) => {
+                // Each size of a font takes room in the atlas, so sizes are whole and capped.
+                let font = theme::bold((reach * 1.3).round().min(24.0));
+                self.painter
+                    .text(centre, Align2::CENTER_CENTER, owner.0, font, floor);
+            }
+            (BodyKind::Enemy, _) => _ = self.painter.circle_filled(centre, reach * 0.4, floor),
+            _ => {
+                let spot = centre + egui::Vec2::angled(-sprite.angle) * reach * 0.55;
+                let ink = self.colour(sprite).lerp_to_gamma(floor, 0.6);
+                self.painter.circle_filled(spot, reach * 0.2, ink);
             }
         }
     }
@@ -100,6 +124,12 @@ impl Canvas {
     pub fn outline(&self, sprite: &Sprite, fill: Color32, stroke: Stroke) {
         let centre = self.camera.point(sprite.position);
         match sprite.kind.shape() {
+            Shape::Circle(_) if sprite.kind == BodyKind::Enemy => {
+                let spoke = |side: u8| egui::Vec2::angled(f32::from(side) * TAU / 6.0);
+                let corners = (0..6).map(|side| centre + spoke(side) * self.reach(sprite) * 1.1);
+                self.painter
+                    .add(egui::Shape::convex_polygon(corners.collect(), fill, stroke))
+            }
             Shape::Circle(_) => self
                 .painter
                 .circle(centre, self.reach(sprite), fill, stroke),
@@ -130,7 +160,14 @@ impl Canvas {
             (None, BodyKind::Enemy | BodyKind::Bullet) => self.theme.loss,
             (None, BodyKind::Paddle) => self.theme.stage.prop,
             (None, BodyKind::Crate) => self.theme.stage.blocks[1],
-            (None, _) if self.crowded => self.theme.stage.prop,
+            (None, _) if self.crowded => {
+                // Neighbours differ in shade, so that the eye can follow one across the views.
+                let shade = (f32::from(sprite.id.0) * 0.618).fract();
+                let [first, last] = self.theme.stage.blocks;
+                first
+                    .lerp_to_gamma(last, shade * 0.8)
+                    .lerp_to_gamma(self.theme.stage.ball, 0.25)
+            }
             (None, _) => self.theme.stage.ball,
         }
     }
@@ -144,7 +181,7 @@ impl Canvas {
         Some(near.min_by(|a, b| gap(a).total_cmp(&gap(b)))?.id)
     }
 
-    /// A few words on a patch of the floor's colour, kept inside the view.
+    /// A few words on a patch of the floor's colour, kept inside the view and clear of other tags.
     pub fn tag(&self, at: Pos2, anchor: Align2, text: impl Into<String>, colour: Color32) {
         let font = FontId::proportional(SMALL);
         let galley = self.painter.layout_no_wrap(text.into(), font, colour);
@@ -154,11 +191,27 @@ impl Canvas {
         if !room.expand(CLICK_REACH).contains(at) {
             return;
         }
-        let corner = patch.min.min(room.max - patch.size()).max(room.min);
-        let backing = self.theme.stage.floor.gamma_multiply(0.85);
-        self.painter
-            .rect_filled(Rect::from_min_size(corner, patch.size()), 3.0, backing);
-        self.painter.galley(corner + padding, galley, colour);
+        let onward = if anchor.y() == egui::Align::Max {
+            -1.0
+        } else {
+            1.0
+        };
+        let places = [0.0, 1.0, 2.0, -2.0, 3.0].map(|lines| {
+            let wanted = patch.min + vec2(0.0, onward * lines * (patch.height() + 1.0));
+            Rect::from_min_size(
+                wanted.min(room.max - patch.size()).max(room.min),
+                patch.size(),
+            )
+        });
+        let mut tagged = self.tagged.borrow_mut();
+        let is_free = |place: &Rect| !tagged.iter().any(|taken| taken.intersects(*place));
+        let Some(place) = places.into_iter().find(is_free) else {
+            return;
+        };
+        tagged.push(place);
+        let backing = self.theme.stage.floor.gamma_multiply(0.8);
+        self.painter.rect_filled(place, 3.0, backing);
+        self.painter.galley(place.min + padding, galley, colour);
     }
 
     fn health_bar(&self, centre: Pos2, health: u8) {

@@ -4,14 +4,15 @@ use egui::{
     Align, Label, Layout, Rect, Response, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2,
 };
 
-use super::arrange::HEADER;
-use crate::theme::{self, BODY, GAP, RADIUS, Theme};
+use super::arrange::{FOOTER, HEADER};
+use crate::theme::{self, BODY, GAP, RADIUS, SMALL, Theme};
 use crate::ui::widgets;
 
 pub(super) struct Card {
     /// Styled as the view is, whichever theme the window has.
     ui: Ui,
     rect: Rect,
+    has_footer: bool,
     pub theme: &'static Theme,
     /// The pointer over the picture.
     pub response: Response,
@@ -35,6 +36,7 @@ impl Card {
         Self {
             ui,
             rect,
+            has_footer: false,
             theme,
             response,
         }
@@ -42,7 +44,8 @@ impl Card {
 
     /// The room for the stage.
     pub fn stage_rect(&self) -> Rect {
-        let inner = self.rect.shrink(GAP);
+        let mut inner = self.rect.shrink(GAP);
+        inner.max.y -= if self.has_footer { FOOTER } else { 0.0 };
         inner.with_min_y(self.rect.top() + HEADER + 2.0)
     }
 
@@ -73,6 +76,30 @@ impl Card {
                 ui.add(Label::new(RichText::new(subtitle).weak()).truncate());
             }
         });
+    }
+
+    /// Takes a row from the stage for as many named values as fit.
+    pub fn footer<'a>(&mut self, values: impl Iterator<Item = (&'a str, &'a str)>) {
+        self.has_footer = true;
+        let (painter, theme) = (self.ui.painter(), self.theme);
+        let mut at = self.rect.left_bottom() + vec2(GAP + 2.0, -FOOTER - 3.0);
+        for (name, value) in values {
+            let name = painter.layout_no_wrap(
+                format!("{name} "),
+                egui::FontId::proportional(SMALL),
+                theme.text_weak,
+            );
+            let value = painter.layout_no_wrap(value.into(), theme::bold(SMALL), theme.text_strong);
+            if at.x + name.size().x + value.size().x > self.rect.right() - GAP {
+                break;
+            }
+            for galley in [name, value] {
+                let width = galley.size().x;
+                painter.galley(at, galley, theme.text);
+                at.x += width;
+            }
+            at.x += GAP + 2.0;
+        }
     }
 
     /// Dims the picture and says why it does not move.

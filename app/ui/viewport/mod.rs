@@ -4,40 +4,37 @@ mod arrange;
 mod camera;
 mod canvas;
 mod card;
+mod lens;
 mod moment;
 mod overlays;
 mod seat;
+
+use std::collections::BTreeMap;
 
 use egui::{Button, Rect, RichText, Ui};
 use laglab_sim::record::{ClientFrame, ClientId, ClientStatus, Control, Picture, Stage};
 
 use super::context::{PanelAction, PanelContext, Selection};
+use super::inspector::Glance;
 use super::preferences::Overlays;
 use super::{widgets, wire};
-use crate::theme::{SMALL, Theme};
+use crate::theme::SMALL;
 use camera::Camera;
 use canvas::Canvas;
 use card::Card;
+use lens::Lens;
 use moment::Moment;
 use seat::Seat;
 
 const MOST_CLIENT_VIEWS: usize = 4;
-const MOST_ZOOM: f32 = 40.0;
 
 /// What the views remember from frame to frame.
+#[derive(Default)]
 pub(super) struct Views {
     pub seat: Seat,
-    /// The magnification that all views share.
-    zoom: f32,
-}
-
-impl Default for Views {
-    fn default() -> Self {
-        Self {
-            seat: Seat::default(),
-            zoom: 1.0,
-        }
-    }
+    lens: Lens,
+    /// The figures under views that stand side by side.
+    glances: BTreeMap<(ClientId, Run), Glance>,
 }
 
 /// One frame's drawing of all the views.
@@ -51,7 +48,7 @@ struct Pass<'a> {
 }
 
 /// Which run a client's view belongs to.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Run {
     Only { among_others: bool },
     Original,
@@ -93,6 +90,7 @@ impl Views {
             moment.stage(),
             clients.len(),
         );
+        self.lens.follow(ui, ctx, moment.stage());
         let mut pass = Pass {
             actions: wire::show(ui, places.wire, ctx),
             views: self,
@@ -145,7 +143,16 @@ impl Pass<'_> {
                 self.seat_button(ui, id);
             }
         });
-        if let (Some(stage), Some(screen)) = (moment.stage(), moment.screen(id)) {
+        if run
+            != (Run::Only {
+                among_others: false,
+            })
+        {
+            let glance = self.views.glances.entry((id, run)).or_default();
+            card.footer(glance.pairs(self.ctx, moment.recording, id));
+        }
+        if let Some(stage) = moment.stage() {
+            let screen = moment.screen(id).unwrap_or_default();
             let canvas = self.canvas(&card, stage, moment, &screen);
             self.paint_client(&canvas, moment, &screen, id, run);
             if playable {
@@ -171,7 +178,10 @@ impl Pass<'_> {
 
     fn paint_client(&self, canvas: &Canvas, at: &Moment, screen: &Picture, id: ClientId, run: Run) {
         let theme = canvas.theme;
-        let truth = at.truth().filter(|_| self.overlays.ghost);
+        let has_joined = at
+            .client(id)
+            .is_some_and(|client| client.status != ClientStatus::Connecting);
+        let truth = at.truth().filter(|_| self.overlays.ghost && has_joined);
         if let Some(body) = self.ctx.body.filter(|_| self.overlays.trails) {
             if truth.is_some() {
                 canvas.trail(&at.true_trail(body), theme.server, false);
@@ -188,7 +198,10 @@ impl Pass<'_> {
         }
         let own_shots = at.shots().filter(|(shot, _)| shot.shooter == id);
         for (index, (shot, freshness)) in own_shots.enumerate() {
-            canvas.shot(shot, freshness, index == 0);
+            canvas.ray(shot, freshness);
+            if index == 0 {
+                canvas.verdict(shot);
+            }
         }
         if let Some(Selection::Correction {
             client, at, step, ..
@@ -205,7 +218,7 @@ impl Pass<'_> {
         let mut card = Card::new(ui, rect, "Server", egui::Theme::Light);
         let theme = card.theme;
         card.header(theme.server, "Server", "the truth", |ui| {
-            self.zoom_button(ui)
+            self.views.lens.button(ui)
         });
         let (Some(stage), Some(truth)) = (moment.stage(), moment.truth()) else {
             let reason = "The server is another process, so only its packets can be seen here.";
@@ -219,11 +232,14 @@ impl Pass<'_> {
             .and_then(Moment::truth)
             .filter(|&other| other != truth);
         self.paint_bodies(&canvas, truth, other, ("what if", theme.variant));
-        let mut explained = false;
         for (shot, freshness) in moment.shots() {
-            let own = shot.shooter == self.ctx.client;
-            canvas.shot(shot, freshness, own && !explained);
-            explained |= own;
+            canvas.ray(shot, freshness);
+        }
+        if let Some((shot, _)) = moment
+            .shots()
+            .find(|(shot, _)| shot.shooter == self.ctx.client)
+        {
+            canvas.rewind(shot);
         }
         self.pick_body(&card, &canvas, truth);
     }
@@ -231,8 +247,9 @@ impl Pass<'_> {
     /// Paints the stage and its blocks, through a camera that follows the selected body.
     fn canvas(&mut self, card: &Card, stage: Stage, moment: &Moment, picture: &Picture) -> Canvas {
         if card.response.hovered() {
-            self.views.zoom =
-                (self.views.zoom * widgets::wheel_zoom(&card.response.ctx)).clamp(1.0, MOST_ZOOM);
+            self.views
+                .lens
+                .magnify(widgets::wheel_zoom(&card.response.ctx));
         }
         // Following the truth keeps the client's jumps in sight; following the jumps would hide them.
         let followed = self.ctx.body.and_then(|body| {
@@ -242,7 +259,13 @@ impl Pass<'_> {
             );
             Some(truth.unwrap_or(shown).position.midpoint(shown.position))
         });
-        let camera = Camera::new(stage, card.stage_rect(), self.views.zoom, followed);
+        let lens = &self.views.lens;
+        let camera = Camera::new(
+            stage,
+            card.stage_rect(),
+            lens.zoom(),
+            lens.interest(followed),
+        );
         let canvas = Canvas::new(card.painter(), camera, card.theme, picture.sprites.len());
         canvas.stage(stage);
         canvas.blocks(picture);
@@ -299,16 +322,6 @@ impl Pass<'_> {
             };
             self.actions
                 .extend(actions.into_iter().map(PanelAction::Submit));
-        }
-    }
-
-    fn zoom_button(&mut self, ui: &mut Ui) {
-        if self.views.zoom > 1.0 {
-            let label = RichText::new(format!("Zoom {:.1}×", self.views.zoom)).size(SMALL);
-            let button = ui.add(Button::new(label.color(Theme::of(ui).accent)).small());
-            if button.on_hover_text("Show the whole stage").clicked() {
-                self.views.zoom = 1.0;
-            }
         }
     }
 }

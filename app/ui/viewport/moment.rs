@@ -3,17 +3,21 @@
 use std::sync::Arc;
 
 use laglab_netcore::time::{Micros, Tick};
-use laglab_sim::record::{BodyId, ClientFrame, ClientId, Frame, Picture, Shot, Sprite, Stage};
+use laglab_sim::record::{
+    BodyId, ClientFrame, ClientId, ClientStatus, Frame, Picture, Shot, Sprite, Stage,
+};
 use laglab_sim::recording::Recording;
 
 /// How long trails are, and how long a shot stays in view.
 const AFTERGLOW: Micros = Micros::from_millis(700);
 /// How far back a frozen client's last picture is looked for.
 const LONGEST_FREEZE: Micros = Micros::from_secs(60);
+/// The same for any other client, whose display may be slower than the tick.
+const LONGEST_DISPLAY_GAP: Micros = Micros::from_secs(1);
 
 /// The cursor's frame and those just before it.
 pub(super) struct Moment<'a> {
-    recording: &'a Recording,
+    pub recording: &'a Recording,
     pub frame: Arc<Frame>,
     /// Oldest first, ending with `frame`.
     recent: Vec<Arc<Frame>>,
@@ -45,10 +49,11 @@ impl<'a> Moment<'a> {
 
     /// What is on a client's screen: the last picture that it drew, however long ago.
     pub fn screen(&self, id: ClientId) -> Option<Picture> {
-        let first = self
-            .recording
-            .tick_rate()
-            .tick_at(self.frame.time - LONGEST_FREEZE);
+        let reach = match self.client(id)?.status {
+            ClientStatus::Frozen => LONGEST_FREEZE,
+            _ => LONGEST_DISPLAY_GAP,
+        };
+        let first = self.recording.tick_rate().tick_at(self.frame.time - reach);
         let frames = self.recording.frames(first..=self.frame.tick).rev();
         frames
             .take_while(|frame| frame.client(id).is_some())

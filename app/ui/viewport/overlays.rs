@@ -2,13 +2,15 @@
 
 use egui::{Align2, Color32, Pos2, Shape, Stroke, StrokeKind, vec2};
 use glam::Vec2;
-use laglab_sim::record::{BodyId, Correction, Picture, Shot, Sprite};
+use laglab_sim::record::{BodyId, BodyKind, Correction, Picture, Shot, Sprite};
 
 use super::canvas::Canvas;
 use crate::ui::context::CorrectionStep;
 
 /// Two places nearer than this on screen are not labelled apart.
 const APART: f32 = 16.0;
+/// From this gap on screen, a ghost has its full colour.
+const FULLY_APART: f32 = 3.0;
 
 impl Canvas {
     /// Outlines where `other` has the bodies, and the blocks on which the two disagree.
@@ -24,17 +26,25 @@ impl Canvas {
                 .rect_stroke(self.block(block), 2.0, stroke, StrokeKind::Inside);
         }
         for sprite in &other.sprites {
-            self.outline(sprite, Color32::TRANSPARENT, stroke);
+            let gap = shown.sprite(sprite.id).map_or(f32::INFINITY, |own| {
+                own.position.distance(sprite.position) * self.camera.scale
+            });
+            // A ghost fades as it meets its body, so that only disagreement draws the eye.
+            let strength = (gap / FULLY_APART).min(1.0);
+            if strength > 0.1 {
+                let faded = Stroke::new(stroke.width, stroke.color.gamma_multiply(strength));
+                self.outline(sprite, Color32::TRANSPARENT, faded);
+            }
         }
     }
 
     /// Joins a body to its ghost, and says how far apart they are.
     pub fn tether(&self, shown: &Sprite, ghost: &Sprite, name: &str, colour: Color32) {
         let [from, to] = [shown, ghost].map(|sprite| self.camera.point(sprite.position));
-        self.outline(ghost, Color32::TRANSPARENT, Stroke::new(1.5, colour));
         if from.distance(to) < APART {
             return;
         }
+        self.outline(ghost, Color32::TRANSPARENT, Stroke::new(1.5, colour));
         self.dashes(&[from, to], Stroke::new(1.0, colour.gamma_multiply(0.6)));
         let text = format!("{name}, {:.1} m", shown.position.distance(ghost.position));
         self.tag_away_from(to, self.reach(ghost), from, text, colour);
@@ -59,7 +69,13 @@ impl Canvas {
 
     /// Marks the body that the plots follow, where it could be mistaken for another.
     pub fn selection_ring(&self, picture: &Picture, body: BodyId) {
-        if let Some(sprite) = picture.sprite(body).filter(|_| picture.sprites.len() > 1) {
+        let has_twin = |own: &&Sprite| {
+            picture
+                .sprites
+                .iter()
+                .any(|it| it.kind == own.kind && it.id != body)
+        };
+        if let Some(sprite) = picture.sprite(body).filter(has_twin) {
             let ring = Stroke::new(1.0, self.theme.text_strong.gamma_multiply(0.7));
             let centre = self.camera.point(sprite.position);
             self.painter
@@ -69,49 +85,76 @@ impl Canvas {
 
     /// Names the body that the viewer plays.
     pub fn avatar_tag(&self, sprite: &Sprite, name: &str) {
-        let below = sprite.kind.shape().half_size().y * self.camera.scale + 3.0;
-        let at = self.camera.point(sprite.position) + vec2(0.0, below);
-        self.tag(at, Align2::CENTER_TOP, name, self.colour(sprite));
+        // Paddles lie one above another, and the clients' are uppermost.
+        let anchor = match sprite.kind {
+            BodyKind::Paddle => Align2::CENTER_BOTTOM,
+            _ => Align2::CENTER_TOP,
+        };
+        let clear = sprite.kind.shape().half_size().y * self.camera.scale + 3.0;
+        let at = self.camera.point(sprite.position) - anchor.to_sign() * clear;
+        self.tag(at, anchor, name, self.colour(sprite));
     }
 
-    /// A hitscan ray, with its target as it was seen, as it was tested and as it really was.
-    pub fn shot(&self, shot: &Shot, strength: f32, labelled: bool) {
-        let shooter = self.theme.client(shot.shooter);
+    /// A hitscan shot, fading as `freshness` falls.
+    pub fn ray(&self, shot: &Shot, freshness: f32) {
+        let colour = self.theme.client(shot.shooter).gamma_multiply(freshness);
         let ray = [shot.origin, shot.end].map(|end| self.camera.point(end));
-        let stroke = Stroke::new(1.5, shooter.gamma_multiply(strength));
-        self.painter.line_segment(ray, stroke);
-        let Some(target) = shot.target.filter(|_| labelled) else {
-            return;
-        };
-        let radius = 0.5 * self.camera.scale;
-        let (verdict, ink) = match (shot.counted, shot.hit_in_view) {
-            (true, _) => ("tested: hit", self.theme.good),
-            (false, true) => ("tested: missed", self.theme.bad),
-            (false, false) => ("tested", self.theme.text_weak),
-        };
-        for (place, name, colour, grow, anchor) in [
-            (target.seen, "seen", shooter, 3.0, Align2::CENTER_BOTTOM),
-            (Some(target.rewound), verdict, ink, 0.0, Align2::CENTER_TOP),
-            (
-                Some(target.actual),
-                "true",
-                self.theme.server,
-                0.0,
-                Align2::LEFT_CENTER,
-            ),
-        ] {
-            let Some(centre) = place.map(|place| self.camera.point(place)) else {
-                continue;
-            };
-            let ring = Stroke::new(1.5, colour);
-            self.painter.circle_stroke(centre, radius + grow, ring);
-            self.tag(
-                centre - anchor.to_sign() * (radius + 5.0),
-                anchor,
-                name,
-                colour,
-            );
+        self.painter.line_segment(ray, Stroke::new(1.5, colour));
+        self.painter.circle_filled(ray[1], 2.5, colour);
+    }
+
+    /// For the shooter's view: what became of a shot that looked like a hit, or was one.
+    pub fn verdict(&self, shot: &Shot) {
+        if let Some(seen) = shot.target.and_then(|target| target.seen)
+            && (shot.counted || shot.hit_in_view)
+        {
+            let (word, ink) = self.outcome(shot);
+            self.mark_target(seen, 3.0, Align2::CENTER_TOP, word.to_owned(), ink);
         }
+    }
+
+    /// For the server's view: a shot's target as it was seen, as it was tested and as it really was.
+    pub fn rewind(&self, shot: &Shot) {
+        let Some(target) = shot.target else { return };
+        let (word, ink) = self.outcome(shot);
+        let tested = match shot.rewind.as_millis_f64() {
+            0.0 => format!("not rewound: {word}"),
+            millis => format!("rewound {millis:.0} ms: {word}"),
+        };
+        let path = [target.actual, target.rewound].map(|place| self.camera.point(place));
+        self.dashes(&path, Stroke::new(1.0, self.theme.server));
+        self.mark_target(target.rewound, 0.0, Align2::CENTER_TOP, tested, ink);
+        if let Some(seen) = target.seen {
+            let shooter = self.theme.client(shot.shooter);
+            self.mark_target(seen, 3.0, Align2::CENTER_BOTTOM, "seen".into(), shooter);
+        }
+        let side = if path[0].x < path[1].x {
+            Align2::RIGHT_CENTER
+        } else {
+            Align2::LEFT_CENTER
+        };
+        self.mark_target(target.actual, 0.0, side, "true".into(), self.theme.server);
+    }
+
+    fn outcome(&self, shot: &Shot) -> (&'static str, Color32) {
+        match (shot.counted, shot.hit_in_view) {
+            (true, _) => ("hit", self.theme.good),
+            (false, true) => ("denied", self.theme.bad),
+            (false, false) => ("miss", self.theme.text_weak),
+        }
+    }
+
+    fn mark_target(&self, place: Vec2, grow: f32, anchor: Align2, text: String, colour: Color32) {
+        let centre = self.camera.point(place);
+        let radius = BodyKind::Player.shape().half_size().x * self.camera.scale;
+        self.painter
+            .circle_stroke(centre, radius + grow, Stroke::new(1.5, colour));
+        self.tag(
+            centre - anchor.to_sign() * (radius + 7.0),
+            anchor,
+            text,
+            colour,
+        );
     }
 
     /// The path that the client had predicted, and as much of the replay as `step` has reached.

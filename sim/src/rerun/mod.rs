@@ -91,17 +91,63 @@ pub fn what_if(
 pub fn record(
     scenario: Scenario,
     last: Tick,
-    mut keep_going: impl FnMut(Tick) -> bool,
+    keep_going: impl FnMut(Tick) -> bool,
 ) -> Result<(Recording, Session), RerunError> {
-    let mut recording = Recording::new(scenario.clone(), Origin::Emulated);
-    let mut session = Session::new(scenario);
-    while session.next_tick() <= last {
-        if !keep_going(session.next_tick()) {
-            return Err(RerunError::Cancelled);
+    let mut fork = Fork::new(scenario);
+    fork.run_to(last, keep_going)?;
+    Ok((fork.recording, fork.session))
+}
+
+/// A run that waits where variants part from it, so that each of them need only run the rest.
+pub struct Fork {
+    recording: Recording,
+    session: Session,
+}
+
+impl Fork {
+    /// One that has yet to run.
+    pub fn new(scenario: Scenario) -> Self {
+        Self {
+            recording: Recording::new(scenario.clone(), Origin::Emulated),
+            session: Session::new(scenario),
         }
-        recording.advance(&mut session)?;
     }
-    Ok((recording, session))
+
+    /// As [`record`], for a `variant` whose seed, start and actions before `from` are the fork's.
+    /// What a cancelled call ran of the shared part is kept for the next.
+    pub fn record(
+        &mut self,
+        variant: Scenario,
+        from: Tick,
+        last: Tick,
+        mut keep_going: impl FnMut(Tick) -> bool,
+    ) -> Result<(Recording, Session), RerunError> {
+        if from == Tick(0) || from < self.session.next_tick() || from > last {
+            return record(variant, last, keep_going);
+        }
+        let shared = from.offset(-1);
+        self.run_to(shared, &mut keep_going)?;
+        let mut branch = Self {
+            recording: self.recording.until(shared),
+            session: self.session.continued_as(variant),
+        };
+        branch.run_to(last, keep_going)?;
+        Ok((branch.recording, branch.session))
+    }
+
+    fn run_to(
+        &mut self,
+        last: Tick,
+        mut keep_going: impl FnMut(Tick) -> bool,
+    ) -> Result<(), RerunError> {
+        while self.session.next_tick() <= last {
+            if !keep_going(self.session.next_tick()) {
+                return Err(RerunError::Cancelled);
+            }
+            self.recording.advance(&mut self.session)?;
+        }
+        Ok(())
+    }
 }
 
 fn scenario_of(recording: &Recording) -> Result<&Scenario, RerunError> {

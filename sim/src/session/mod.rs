@@ -175,6 +175,14 @@ impl Session {
         &self.scenario
     }
 
+    /// A copy that follows `scenario` from here on.
+    pub(crate) fn continued_as(&self, scenario: Scenario) -> Self {
+        Self {
+            scenario,
+            ..self.clone()
+        }
+    }
+
     /// The settings for the next step.
     pub fn settings(&self) -> &Settings {
         self.scenario.settings_at(self.next_tick)
