@@ -1,6 +1,7 @@
 //! The window and the command line.
 
 pub mod cli;
+mod lessons;
 mod relay;
 mod render;
 mod storage;

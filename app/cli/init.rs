@@ -1,12 +1,13 @@
-//! `laglab init`: writes a scenario out, with every setting, for editing.
+//! `laglab init`: writes a scenario out with every setting, or a built-in lesson, for editing.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
 use super::Outcome;
 use super::args::ScenarioArgs;
-use crate::storage;
+use crate::{lessons, storage};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -21,7 +22,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
-    let (scenario, path) = (args.scenario.load()?, args.file.display());
+    let path = args.file.display();
     let has_contents = args
         .file
         .metadata()
@@ -30,8 +31,23 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         args.force || !has_contents,
         "{path} exists; --force replaces it"
     );
-    let name = args.file.file_stem().unwrap_or_default().to_string_lossy();
-    storage::save_scenario(&args.file, &scenario.with_name(&name))?;
+    let ScenarioArgs {
+        scenario,
+        sets,
+        seconds,
+        seed,
+    } = &args.scenario;
+    if let Some(lesson) = scenario.to_str().and_then(lessons::find) {
+        let is_plain = sets.changes()?.is_empty() && seconds.is_none() && seed.is_none();
+        ensure!(
+            is_plain,
+            "a lesson is written as it is, with no --set, --seconds or --seed"
+        );
+        storage::write_atomically(&args.file, |file| Ok(file.write_all(lesson.source)?))?;
+    } else {
+        let name = args.file.file_stem().unwrap_or_default().to_string_lossy();
+        storage::save_scenario(&args.file, &args.scenario.load()?.with_name(&name))?;
+    }
     eprintln!("wrote {path}; `laglab {path}` opens it");
     Ok(Outcome::Done)
 }

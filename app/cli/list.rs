@@ -8,6 +8,7 @@ use serde_json::{Map, json};
 use strum::VariantArray;
 
 use super::{Outcome, output};
+use crate::lessons::{BuiltIn, course};
 use crate::storage;
 
 #[derive(clap::Args)]
@@ -23,6 +24,7 @@ type Row = (String, String);
 pub(crate) fn run(args: Args) -> Result<Outcome> {
     let sections = [
         ("scenarios", "Scenarios", scenarios()),
+        ("lessons", "Lessons", lessons()),
         ("link_presets", "Link presets (link.preset)", link_presets()),
         (
             "client_presets",
@@ -68,6 +70,16 @@ fn scenarios() -> Vec<Row> {
     let all = storage::built_in_scenarios().into_iter();
     all.map(|(name, about)| (name.to_owned(), about.to_owned()))
         .collect()
+}
+
+fn lessons() -> Vec<Row> {
+    let row = |(built_in, number): (&BuiltIn, u32)| {
+        (
+            built_in.name.to_owned(),
+            format!("{number}. {}", built_in.lesson.title),
+        )
+    };
+    course().iter().zip(1..).map(row).collect()
 }
 
 fn link_presets() -> Vec<Row> {

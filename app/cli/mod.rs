@@ -9,6 +9,7 @@ mod join;
 mod list;
 mod live;
 mod output;
+mod rehearse;
 mod relay;
 mod replay;
 mod results;
@@ -39,8 +40,8 @@ use crate::ui::{self, Next};
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
-    /// A built-in scenario's name, a scenario file or a saved session [default: demo]
-    #[arg(value_name = "SCENARIO|SESSION")]
+    /// A scenario or lesson, by its name or its file, or a saved session [default: demo]
+    #[arg(value_name = "SCENARIO|LESSON|SESSION")]
     source: Option<PathBuf>,
     /// What follows a mistyped command
     #[arg(hide = true)]
@@ -63,6 +64,8 @@ enum Command {
     Inspect(inspect::Args),
     /// Draw the window at one moment into a picture, with no display
     Shot(shot::Args),
+    /// Play a lesson with no window, and test its checks and the numbers that it quotes
+    Rehearse(rehearse::Args),
     /// Read a latency log and summarise it
     Trace(trace::Args),
     /// Run a scenario over a grid of settings
@@ -107,6 +110,7 @@ impl Cli {
             Some(Command::Init(args)) => init::run(args),
             Some(Command::Run(args)) => run::run(args),
             Some(Command::Replay(args)) => replay::run(args),
+            Some(Command::Rehearse(args)) => rehearse::run(args),
             Some(Command::Inspect(args)) => inspect::run(args),
             Some(Command::Shot(args)) => shot::run(args),
             Some(Command::Trace(args)) => trace::run(args),
@@ -141,6 +145,7 @@ impl Cli {
         }
         let scenario = match storage::open(source)? {
             Opened::Scenario(scenario) => scenario.with_changes(&changes)?,
+            Opened::Lesson(_) => anyhow::bail!(crate::lessons::TAKES_NO_SETS),
             Opened::Session { recording, .. } => rerun::what_if(&recording, Tick(0), &changes)?,
         };
         Ok(Opened::Scenario(scenario))

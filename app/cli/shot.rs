@@ -10,17 +10,17 @@ use laglab_sim::settings::{Change, parse_change};
 
 use super::Outcome;
 use super::args::Sets;
-use crate::render;
 use crate::storage::{self, Opened};
-use crate::ui::{InspectorTab, Next, Preferences, Sitting};
+use crate::ui::{InspectorTab, Next, Page, Preferences, Sitting};
+use crate::{lessons, render};
 
 const SIDES_PX: std::ops::RangeInclusive<u32> = 480..=7680;
 const LATEST_S: f64 = 24.0 * 3600.0;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A built-in scenario's name, a scenario file or a saved session
-    #[arg(value_name = "SCENARIO|SESSION")]
+    /// A scenario or lesson, by its name or its file, or a saved session
+    #[arg(value_name = "SCENARIO|LESSON|SESSION")]
     source: PathBuf,
     /// The moment to show
     #[arg(long, value_name = "SECONDS", value_parser = parse_time)]
@@ -51,6 +51,12 @@ pub(crate) struct Args {
     /// Where the variant parts from the original
     #[arg(long, value_name = "SECONDS", default_value = "0", value_parser = parse_time)]
     from: Micros,
+    /// The lesson's step [default: 1]
+    #[arg(long, value_name = "N")]
+    step: Option<usize>,
+    /// Do the step's task at this moment
+    #[arg(long, value_name = "SECONDS", value_parser = parse_time, conflicts_with = "what_if")]
+    solve: Option<Micros>,
     /// Write this many pictures from --at on, numbered FILE-0001.png and so on
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=9999))]
     frames: Option<u16>,
@@ -80,6 +86,10 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     let mut sitting = Sitting::new(first, preferences, args.size)?;
     let count = args.frames.unwrap_or(1);
     let time_of = |index: u16| args.at + Micros::from_secs(index.into()) / args.fps.into();
+    ensure!(
+        args.solve.is_none_or(|at| at <= time_of(count - 1)),
+        "--solve must come before --at"
+    );
     if !variant.is_empty() {
         sitting.go_to(time_of(count - 1))?;
         ensure!(
@@ -90,7 +100,12 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         sitting.branch(variant)?;
     }
     let progress = super::output::progress(count.into());
+    let mut solve = args.solve;
     for index in 0..count {
+        if let Some(at) = solve.take_if(|at| *at <= time_of(index)) {
+            sitting.go_to(at)?;
+            sitting.solve()?;
+        }
         sitting.go_to(time_of(index))?;
         if let Some(event) = args.select {
             sitting.select_last(match event {
@@ -121,11 +136,22 @@ impl Args {
         let sets = self.sets.changes()?;
         let opened = match storage::open(&self.source)? {
             Opened::Scenario(scenario) => Opened::Scenario(scenario.with_changes(&sets)?),
+            Opened::Lesson(lesson) => {
+                ensure!(sets.is_empty(), lessons::TAKES_NO_SETS);
+                return Ok((
+                    Page::new(lesson, self.step.unwrap_or(1))?.opening(),
+                    variant,
+                ));
+            }
             session => {
                 variant.extend(sets);
                 session
             }
         };
+        ensure!(
+            self.step.is_none() && self.solve.is_none(),
+            "--step and --solve are for a lesson"
+        );
         let (first, damage) = Next::from_opened(&self.source, opened);
         damage.inspect(|damage| eprintln!("warning: {damage}"));
         Ok((first, variant))

@@ -10,10 +10,13 @@ use std::io::{self, BufReader, Cursor, Read, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context as _, Result, anyhow, bail};
+use laglab_sim::lesson::{self, Lesson};
 use laglab_sim::recording::Recording;
 use laglab_sim::scenario::Scenario;
 use laglab_sim::settings::nearest;
 use laglab_sim::{file, import, scenario};
+
+use crate::lessons;
 
 pub(crate) use self::atomic::{Draft, write_atomically};
 pub(crate) use self::built_in::{built_in_scenarios, examples, open_example};
@@ -24,6 +27,7 @@ pub(crate) use self::spool::{Abandoned, Spool, abandoned, spool_dir};
 #[derive(Clone, Debug)]
 pub(crate) enum Opened {
     Scenario(Scenario),
+    Lesson(Lesson),
     Session {
         recording: Recording,
         /// What is wrong with the file, when `recording` is only its intact part.
@@ -31,10 +35,13 @@ pub(crate) enum Opened {
     },
 }
 
-/// Opens a built-in scenario by its name, or a scenario or session file by its contents.
+/// Opens a built-in scenario or lesson by its name, or a file of any kind by its contents.
 pub(crate) fn open(name: &Path) -> Result<Opened> {
     if let Some(scenario) = name.to_str().and_then(built_in::scenario) {
         return Ok(Opened::Scenario(scenario));
+    }
+    if let Some(built_in) = name.to_str().and_then(lessons::find) {
+        return Ok(Opened::Lesson(built_in.lesson.clone()));
     }
     let file = File::open(name).map_err(|error| not_opened(name, error))?;
     read(name, file).with_context(|| name.display().to_string())
@@ -44,6 +51,7 @@ pub(crate) fn open(name: &Path) -> Result<Opened> {
 pub(crate) fn open_scenario(name: &Path) -> Result<Scenario> {
     match open(name)? {
         Opened::Scenario(scenario) => Ok(scenario),
+        Opened::Lesson(_) => bail!(lessons::misplaced(name)),
         Opened::Session {
             damage: Some(damage),
             ..
@@ -56,6 +64,7 @@ pub(crate) fn open_scenario(name: &Path) -> Result<Scenario> {
 pub(crate) fn open_session(path: &Path) -> Result<(Recording, Option<String>)> {
     match open(path)? {
         Opened::Session { recording, damage } => Ok((recording, damage)),
+        Opened::Lesson(_) => bail!(lessons::misplaced(path)),
         Opened::Scenario(_) => bail!(
             "{0} is a scenario, not a saved session; `laglab run {0} --save FILE.laglab` makes one",
             path.display()
@@ -70,6 +79,7 @@ fn not_opened(name: &Path, error: io::Error) -> anyhow::Error {
         return anyhow!("cannot open {shown}: {error}");
     }
     let names = built_in_scenarios().into_iter().map(|(name, _)| name);
+    let names = names.chain(lessons::course().iter().map(|built_in| built_in.name));
     let nearest = nearest(&shown.to_string(), names).unwrap_or_default();
     anyhow!("there is no file or built-in scenario called `{shown}`; did you mean `{nearest}`?")
 }
@@ -91,6 +101,9 @@ fn read(path: &Path, mut file: File) -> Result<Opened> {
     let folder = path.parent().unwrap_or(path);
     // A scenario written on Windows still finds its files elsewhere.
     let mut load = |name: &str| read_file(&folder.join(name.replace('\\', "/")));
+    if lesson::is_lesson(&bytes) {
+        return Ok(Opened::Lesson(lessons::read(&bytes, &mut load)?));
+    }
     let scenario = Scenario::from_ron(&bytes, &mut load)?;
     Ok(Opened::Scenario(
         match (scenario.name(), path.file_stem()) {

@@ -6,7 +6,7 @@ use laglab_sim::recording::Recording;
 use laglab_sim::scenario::Action;
 use laglab_sim::settings::Settings;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, VariantArray};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 /// The recording, and where in it the user is looking.
 #[derive(Clone, Copy)]
@@ -136,7 +136,18 @@ pub(crate) enum PanelAction {
 }
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, VariantArray,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -170,6 +181,7 @@ impl PlotKind {
     Deserialize,
     Display,
     EnumString,
+    IntoStaticStr,
     VariantArray,
     clap::ValueEnum,
 )]

@@ -10,6 +10,7 @@ use image::RgbaImage;
 use super::context::PlotKind;
 use super::dialogs::{Dialog, PathForm, Preview};
 use super::intent::{Errand, Intent, Next};
+use super::lesson::Page;
 use super::messages::Message;
 use super::window::Window;
 use crate::render::{self, Offscreen};
@@ -66,6 +67,7 @@ impl Next {
     pub(crate) fn from_opened(path: &Path, opened: Opened) -> (Self, Option<String>) {
         match opened {
             Opened::Scenario(scenario) => (Self::Live(Box::new(scenario)), None),
+            Opened::Lesson(lesson) => (Page::first(lesson).opening(), None),
             Opened::Session { recording, damage } => {
                 let name = path.file_stem().unwrap_or_default().to_string_lossy();
                 let next = Self::Recorded {

@@ -11,6 +11,7 @@ use laglab_sim::settings::{Change, Key};
 
 use super::context::{PanelAction, PlotKind};
 use super::dialogs::Dialog;
+use super::lesson::{Ask, Page};
 use super::messages::Message;
 use crate::storage::Abandoned;
 
@@ -37,6 +38,7 @@ pub(crate) enum Intent {
     Apply(Vec<Change>),
     Tune(super::tune::TuneIntent),
     DiscardWhatIf,
+    Lesson(Ask),
     /// Let go of the seat, or else of the selection.
     Escape,
     /// Replace the session, asking first if a person's work would be lost.
@@ -68,6 +70,11 @@ pub(crate) enum Way {
 #[derive(Clone)]
 pub(crate) enum Next {
     Live(Box<Scenario>),
+    Lesson {
+        page: Page,
+        /// What plays in place of the step's own scenario, when the step is already open.
+        restarted: Option<Box<Scenario>>,
+    },
     Recorded {
         name: String,
         recording: Box<Recording>,

@@ -42,13 +42,20 @@ impl Window {
             let settings = self.settings();
             return self.tune.show(ui, &settings, intents);
         }
-        let (panels, settings) = (*self.preferences.panels(), self.settings());
+        let (panels, settings) = (*self.panels(), self.settings());
         let ctx = Self::panel_context(
             &self.document,
             self.playhead.tick,
             self.gaze,
             self.focus.tab,
         );
+        if let Some(study) = &mut self.study {
+            Panel::left(("lesson", self.preferences.presenting))
+                .default_size((size.x * 0.26).clamp(320.0, 420.0).round())
+                .size_range(280.0..=(size.x * 0.5).max(280.0))
+                .frame(frame(0, 0))
+                .show(ui, |ui| study.show(ui, &self.document.recording, intents));
+        }
         let parts = &mut self.parts;
         let mut actions = Vec::new();
         Panel::bottom("timeline")
@@ -75,14 +82,11 @@ impl Window {
                 });
         }
         if panels.settings {
-            let only = self.focus.settings.as_deref();
             Panel::left("settings")
                 .default_size(SETTINGS_WIDTH)
                 .size_range(210.0..=380.0)
                 .frame(frame(0, 0))
-                .show(ui, |ui| {
-                    parts.settings.show(ui, &ctx, &settings, only, intents)
-                });
+                .show(ui, |ui| parts.settings.show(ui, &ctx, &settings, intents));
         }
         if panels.inspector {
             Panel::right("inspector")

@@ -45,6 +45,7 @@ impl Window {
             Intent::Apply(changes) => self.apply(changes)?,
             Intent::Tune(intent) => self.obey_tune(intent, ctx)?,
             Intent::DiscardWhatIf => self.discard_what_if(),
+            Intent::Lesson(ask) => self.obey_lesson(ask)?,
             Intent::Escape => match self.parts.views.seat.release() {
                 Some(release) => self.document.submit(release),
                 None => (self.gaze.selection, self.gaze.body) = (None, None),
@@ -110,7 +111,7 @@ impl Window {
         self.advance_to(self.clock);
     }
 
-    fn go_to_end(&mut self) {
+    pub(super) fn go_to_end(&mut self) {
         let extent = self.document.extent();
         self.playhead.looped = None;
         self.playhead.seek(extent.last, extent);
@@ -174,7 +175,7 @@ impl Window {
 
     pub(super) fn open_tab(&mut self, tab: InspectorTab) {
         self.focus.tab = tab;
-        self.preferences.panels().inspector = true;
+        self.panels().inspector = true;
     }
 
     fn edit_bookmark(&mut self) {
@@ -191,7 +192,7 @@ impl Window {
 
     /// A change restarts the session if it must, joins it if the cursor is at its live end, and
     /// otherwise branches it.
-    fn submit(&mut self, action: Action) -> Result<()> {
+    pub(super) fn submit(&mut self, action: Action) -> Result<()> {
         if let Action::Set(key, value) = &action {
             let (settings, change) = (self.settings(), (*key, value.clone()));
             if settings.needs_restart(&change) {
@@ -257,11 +258,13 @@ impl Window {
             "That needs a restart, which would disconnect the other side. Start again from Network."
         );
         let next = Scenario::new(&settings.scene.to_string(), settings);
-        self.replace(Next::Live(Box::new(next.with_seed(seed))))
+        self.replace(self.restarting(next.with_seed(seed)))
     }
 
-    fn replace(&mut self, next: Next) -> Result<()> {
-        if self.document.is_unsaved() {
+    pub(super) fn replace(&mut self, next: Next) -> Result<()> {
+        // Playing along with a lesson is only practice, but notes are work.
+        let is_practice = self.study.is_some() && self.document.recording.bookmarks().is_empty();
+        if self.document.is_unsaved() && !is_practice {
             let save = Box::new(self.ask(Errand::SaveSession(Some(next.clone()))));
             self.dialog = Some(Dialog::Unsaved { next, save });
             return Ok(());
@@ -285,7 +288,7 @@ impl Window {
                 }
                 Some(document)
             }
-            next => self.host.document(next)?,
+            _ => self.host.document(next.clone())?,
         };
         self.document
             .rescued
@@ -296,6 +299,7 @@ impl Window {
             return Ok(());
         };
         self.document = document;
+        self.follow_lesson(&next);
         self.playhead = Playhead::new(self.playhead.speed);
         self.gaze = Gaze::upon(&self.document);
         self.parts = Parts::default();

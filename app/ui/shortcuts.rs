@@ -7,6 +7,7 @@ use laglab_sim::scenario::Action;
 use super::context::PanelAction;
 use super::dialogs::Dialog;
 use super::intent::{Errand, Intent, Way};
+use super::lesson::Ask;
 use super::playhead::SPEEDS;
 use super::widgets;
 use super::window::Window;
@@ -72,12 +73,14 @@ const TIME: &[Shortcut] = &[
 const WINDOW: &[Shortcut] = &[
     key(Key::O, "Open", |_, _| Some(Intent::Ask(Errand::Open))).with_command(),
     key(Key::S, "Save", |_, _| Some(Intent::Ask(Errand::SaveSession(None)))).with_command(),
-    key(Key::Num1, "Settings", |window, _| flip(&mut window.preferences.panels().settings)),
-    key(Key::Num2, "Plots", |window, _| flip(&mut window.preferences.panels().plots)),
-    key(Key::Num3, "Inspector", |window, _| flip(&mut window.preferences.panels().inspector)),
+    key(Key::Num1, "Settings", |window, _| flip(&mut window.panels().settings)),
+    key(Key::Num2, "Plots", |window, _| flip(&mut window.panels().plots)),
+    key(Key::Num3, "Inspector", |window, _| flip(&mut window.panels().inspector)),
     key(Key::G, "The server's ghost", |window, _| flip(&mut window.preferences.overlays.ghost)),
     key(Key::T, "Light or dark", |window, _| flip(&mut window.preferences.light)),
     key(Key::F5, "Presentation mode", |window, _| flip(&mut window.preferences.presenting)),
+    key(Key::PageDown, "Lesson: do it, then go on", |_, _| Some(Ask::Advance.into())),
+    key(Key::PageUp, "Lesson: back a step", |_, _| Some(Ask::Turn(Way::Back).into())),
     key(Key::Escape, "Hand back, or deselect", |_, _| Some(Intent::Escape)),
     key(Key::F1, "This sheet", |_, _| Some(Dialog::Help.into())),
 ];

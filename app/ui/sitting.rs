@@ -42,6 +42,11 @@ impl Sitting {
         Ok(())
     }
 
+    /// Does the task of the lesson's step, at the cursor.
+    pub fn solve(&mut self) -> Result<()> {
+        self.window.solve()
+    }
+
     /// Starts a what-if at the cursor.
     pub fn branch(&mut self, changes: Vec<Change>) -> Result<()> {
         for (key, value) in changes {

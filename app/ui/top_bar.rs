@@ -7,10 +7,10 @@ use super::dialogs::Dialog;
 use super::document::Check;
 use super::icons::Icon;
 use super::intent::{Errand, Intent};
-use super::logo;
 use super::playhead::SPEEDS;
 use super::widgets::{self, icon_button};
 use super::window::Window;
+use super::{lesson, logo};
 use crate::storage;
 use crate::theme::{self, TITLE, Theme};
 
@@ -37,6 +37,9 @@ impl Window {
                 ui.label(name.color(Theme::of(ui).text_strong));
                 ui.add_space(10.0);
             }
+            ui.menu_button("Lessons", |ui| {
+                lesson::menu(ui, self.study.as_ref(), intents)
+            });
             ui.menu_button("Scenario", |ui| self.scenario_menu(ui, intents));
             ui.menu_button("Open", |ui| self.open_menu(ui, intents));
             ui.menu_button("Save", |ui| self.save_menu(ui, intents));
@@ -131,7 +134,7 @@ impl Window {
     }
 
     fn view_menu(&mut self, ui: &mut Ui, intents: &mut Vec<Intent>) {
-        let panels = self.preferences.panels();
+        let panels = self.panels();
         ui.checkbox(&mut panels.settings, "Settings");
         ui.checkbox(&mut panels.plots, "Plots");
         ui.checkbox(&mut panels.inspector, "Inspector");

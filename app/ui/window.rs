@@ -17,9 +17,10 @@ use super::dialogs::Dialog;
 use super::document::{Check, Document};
 use super::intent::{Intent, Next};
 use super::layout::Parts;
+use super::lesson::Study;
 use super::messages::{Message, Messages};
 use super::playhead::{Playhead, TimeAxis};
-use super::preferences::Preferences;
+use super::preferences::{Panels, Preferences};
 use super::tune::Tune;
 use super::what_if::WhatIf;
 use crate::worker::{Job, Runner, Threading};
@@ -35,6 +36,7 @@ pub struct Window {
     pub(super) gaze: Gaze,
     pub(crate) focus: Focus,
     pub(crate) preferences: Preferences,
+    pub(super) study: Option<Study>,
     pub(super) parts: Parts,
     pub(super) tune: Tune,
     pub(super) dialog: Option<Dialog>,
@@ -60,8 +62,6 @@ pub(crate) struct Host {
 /// What is on show. A lesson narrows it to what matters for one step.
 #[derive(Clone, Debug)]
 pub(crate) struct Focus {
-    /// The names of the only settings to show; none for all of them.
-    pub settings: Option<Vec<String>>,
     pub plots: Vec<PlotKind>,
     pub tab: InspectorTab,
 }
@@ -79,7 +79,6 @@ pub(super) struct Gaze {
 impl Default for Focus {
     fn default() -> Self {
         Self {
-            settings: None,
             plots: PlotKind::VARIANTS.to_vec(),
             tab: InspectorTab::default(),
         }
@@ -128,6 +127,10 @@ impl Host {
     pub(super) fn document(&self, next: Next) -> Result<Option<Document>> {
         Ok(Some(match next {
             Next::Live(scenario) => self.run(Runner::local(*scenario))?,
+            Next::Lesson { page, restarted } => {
+                let scenario = restarted.map_or_else(|| page.step().scenario.clone(), |it| *it);
+                self.run(Runner::local(scenario))?
+            }
             Next::Recorded {
                 name,
                 recording,
@@ -157,7 +160,7 @@ impl Window {
     }
 
     pub(crate) fn new(host: Host, first: Next, preferences: Preferences) -> Result<Self> {
-        let document = host.document(first)?;
+        let document = host.document(first.clone())?;
         let document = document.ok_or_else(|| anyhow::anyhow!("there is nothing to show"))?;
         let mut window = Self {
             gaze: Gaze::upon(&document),
@@ -167,6 +170,7 @@ impl Window {
             focus: Focus::default(),
             was_presenting: preferences.presenting,
             preferences,
+            study: None,
             parts: Parts::default(),
             tune: Tune::default(),
             dialog: None,
@@ -177,6 +181,7 @@ impl Window {
             title: String::new(),
             clock: Duration::ZERO,
         };
+        window.follow_lesson(&first);
         window.offer_recovery();
         Ok(window)
     }
@@ -229,6 +234,9 @@ impl Window {
             self.messages.add(Message::problem(problem));
         }
         self.announce_notices(heard);
+        if let Some(study) = &mut self.study {
+            study.catch_up(&self.document.recording);
+        }
         let extent = self.document.extent();
         self.playhead.advance(elapsed.as_secs_f64(), extent);
         self.document.set_speed(self.playhead.live_speed());
@@ -258,6 +266,14 @@ impl Window {
         self.apply_look(&ctx);
         self.retitle(&ctx);
         self.schedule_repaint(&ctx);
+    }
+
+    /// Which panels surround the views.
+    pub(super) fn panels(&mut self) -> &mut Panels {
+        match &mut self.study {
+            Some(study) => &mut study.panels,
+            None => self.preferences.panels(),
+        }
     }
 
     /// What the panels are given in this frame.

@@ -9,6 +9,7 @@ mod explain;
 pub mod file;
 mod game;
 pub mod import;
+pub mod lesson;
 pub mod metrics;
 mod physics;
 mod protocol;

@@ -110,3 +110,14 @@ fn the_examples_open_whole() {
         );
     }
 }
+
+#[test]
+fn a_frozen_lesson_opens_and_still_holds() {
+    let lab = Lab::new();
+    for version in 1..=laglab_sim::lesson::FORMAT_VERSION {
+        let path = project_file(&format!("saved_sessions/compat/v{version}/lesson.ron"));
+        lab.write("old.ron", fs::read(path).unwrap());
+        let rehearsed = lab.ok("rehearse old.ron");
+        assert!(rehearsed.contains("3. Only words") && rehearsed.contains("about 200 ms"));
+    }
+}

@@ -3,6 +3,7 @@
 mod bad_input;
 mod compat;
 mod lab;
+mod lessons;
 #[cfg(unix)]
 mod network;
 #[cfg(unix)]

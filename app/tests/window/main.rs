@@ -2,6 +2,7 @@
 
 mod files;
 mod inspector;
+mod lessons;
 mod playing;
 mod settings;
 mod time;

@@ -42,7 +42,7 @@ fn one_client_can_have_a_mode_of_its_own() {
     let mut user = User::new(&["clients=2"]);
     user.click("Client 2 view");
     user.click("Edit it alone");
-    user.choose("Mode", "Raw");
+    user.choose("Mode, client 2", "Raw");
     let modes: Vec<_> = last_frame(&user)
         .clients
         .iter()
@@ -56,7 +56,7 @@ fn one_direction_can_have_a_delay_of_its_own() {
     let mut user = User::new(&["scene=jump"]);
     user.click("More network settings");
     user.click("Up");
-    user.drag("Delay slider", 0.5, 0.0);
+    user.drag("Delay up slider", 0.5, 0.0);
     assert_eq!(user.setting("link.up.delay_ms"), Value::Number(0.0));
     assert_eq!(user.setting("link.down.delay_ms"), Value::Number(50.0));
     user.click("Both ways");

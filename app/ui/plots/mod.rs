@@ -18,6 +18,7 @@ pub(super) mod scale;
 use std::collections::BTreeSet;
 
 use egui::{Align2, Ui, UiBuilder, Window, vec2};
+use laglab_sim::choices::Scene;
 use laglab_sim::record::BodyField;
 
 use super::context::{PanelAction, PanelContext, PlotKind};
@@ -36,6 +37,8 @@ pub(crate) struct Plots {
     original: Pages,
     variant: Pages,
     choices: Choices,
+    /// The choices have been suited to the scene.
+    has_begun: bool,
 }
 
 struct Choices {
@@ -78,6 +81,10 @@ impl Plots {
         kinds: &[PlotKind],
     ) -> Vec<PanelAction> {
         let mut actions = Vec::new();
+        // The jumper crosses in a straight line, so its height is what shows a curve.
+        if !std::mem::replace(&mut self.has_begun, true) && ctx.settings.scene == Scene::Jump {
+            self.choices.field = BodyField::Y;
+        }
         self.read(ui, ctx);
         let (_, strip) = ui.allocate_space(ui.available_size());
         let gap = 2.0 * GAP;

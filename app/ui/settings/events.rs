@@ -1,46 +1,43 @@
 //! Buttons that make something happen on cue.
 
 use egui::{Button, RichText, Ui, vec2};
-use laglab_sim::record::{ClientStatus, Direction};
+use laglab_netcore::time::Tick;
+use laglab_sim::record::{ClientId, ClientStatus, Direction};
+use laglab_sim::recording::{Origin, Recording};
 use laglab_sim::scenario::Action;
 
-use super::Sheet;
 use crate::theme::BODY;
-use crate::ui::context::PanelAction;
-use crate::ui::intent::Intent;
 
+/// What a lesson calls each event.
+pub(crate) const NAMES: [&str; 6] = ["kick", "drop", "spike", "freeze", "leave", "desync"];
 const SPIKE_MS: u32 = 400;
 const FREEZE_MS: u32 = 1000;
 const COLUMNS: usize = 3;
 const SPACING: f32 = 4.0;
 
-pub(super) struct Event {
+pub(crate) struct Event {
+    /// One of [`NAMES`].
+    pub name: &'static str,
     label: &'static str,
     help: String,
     action: Action,
 }
 
-/// The events that make sense now. A lesson names them as `kick`, `drop`, `spike`, `freeze`,
-/// `leave` and `desync`.
-pub(super) fn on_offer(sheet: Sheet) -> Vec<Event> {
-    let (client, lockstep) = (sheet.ctx.client, sheet.settings.is_lockstep());
-    let frame = sheet
-        .ctx
-        .recording
-        .frame(sheet.ctx.tick)
-        .unwrap_or_default();
+/// The events that make sense for `client` at `tick`.
+pub(crate) fn on_offer(recording: &Recording, tick: Tick, client: ClientId) -> Vec<Event> {
+    let lockstep = recording.scenario().settings_at(tick).is_lockstep();
+    let frame = recording.frame(tick).unwrap_or_default();
     let status = frame.client(client).map(|client| client.status);
     let present = status.is_some_and(|status| status != ClientStatus::Disconnected);
     let mut events = Vec::new();
     let mut offer = |name, label, help: &str, action| {
-        if sheet.allows(name) {
-            let help = help.to_owned();
-            events.push(Event {
-                label,
-                help,
-                action,
-            });
-        }
+        let help = help.to_owned();
+        events.push(Event {
+            name,
+            label,
+            help,
+            action,
+        });
     };
     if frame.server.is_some() {
         let help = "The server sends a body another way, which no client can foresee (K)";
@@ -87,14 +84,16 @@ pub(super) fn on_offer(sheet: Sheet) -> Vec<Event> {
             &format!("Disconnect {client}"),
             Action::Leave { client },
         );
-    } else if !sheet.is_networked() {
+    } else if recording.origin() != Origin::Networked {
         let help = format!("Connect {client} to the game as it is now");
         offer("leave", "Join", &help, Action::Join { client });
     }
     events
 }
 
-pub(super) fn show(ui: &mut Ui, events: Vec<Event>, intents: &mut Vec<Intent>) {
+/// Returns the action of the one that was pressed.
+pub(crate) fn show(ui: &mut Ui, events: Vec<Event>) -> Option<Action> {
+    let mut pressed = None;
     ui.spacing_mut().item_spacing = vec2(SPACING, SPACING);
     ui.spacing_mut().button_padding.x = 2.0;
     let whole = ui.available_width();
@@ -108,9 +107,10 @@ pub(super) fn show(ui: &mut Ui, events: Vec<Event>, intents: &mut Vec<Intent>) {
                     .on_hover_text(&event.help)
                     .clicked()
                 {
-                    intents.push(PanelAction::Submit(event.action.clone()).into());
+                    pressed = Some(event.action.clone());
                 }
             }
         });
     }
+    pressed
 }

@@ -1,6 +1,6 @@
 //! The settings panel, made from the settings' own declarations.
 
-mod events;
+pub(super) mod events;
 mod presets;
 mod row;
 
@@ -33,22 +33,12 @@ pub(super) struct SettingsPanel {
 struct Sheet<'a> {
     ctx: &'a PanelContext<'a>,
     settings: &'a Settings,
-    /// The names of the only settings and events to show.
-    only: Option<&'a [String]>,
 }
 
 impl Sheet<'_> {
     fn is_networked(&self) -> bool {
         self.ctx.recording.origin() == Origin::Networked
     }
-
-    fn allows(&self, name: &str) -> bool {
-        allows(self.only, name)
-    }
-}
-
-fn allows(only: Option<&[String]>, name: &str) -> bool {
-    only.is_none_or(|names| names.iter().any(|allowed| allowed == name))
 }
 
 impl SettingsPanel {
@@ -57,27 +47,23 @@ impl SettingsPanel {
         ui: &mut Ui,
         ctx: &PanelContext,
         settings: &Settings,
-        only: Option<&[String]>,
+
         intents: &mut Vec<Intent>,
     ) {
-        let sheet = Sheet {
-            ctx,
-            settings,
-            only,
-        };
+        let sheet = Sheet { ctx, settings };
         let frame = Frame::new().inner_margin(MARGIN);
-        let events = events::on_offer(sheet);
+        let events = events::on_offer(ctx.recording, ctx.tick, ctx.client);
         if !events.is_empty() {
-            Panel::bottom("events")
-                .frame(frame)
-                .show(ui, |ui| events::show(ui, events, intents));
+            let panel = Panel::bottom("events").frame(frame);
+            let pressed = panel.show(ui, |ui| events::show(ui, events)).inner;
+            intents.extend(pressed.map(|action| PanelAction::Submit(action).into()));
         }
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             frame.show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 3.0;
                 self.client_choice(ui, sheet, intents);
                 for &group in Group::VARIANTS {
-                    self.group(ui, settings, only, ctx.client, group, intents);
+                    self.group(ui, settings, ctx.client, group, intents);
                 }
             });
         });
@@ -103,7 +89,7 @@ impl SettingsPanel {
             Frame::new().inner_margin(MARGIN).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 3.0;
                 for &group in groups {
-                    self.group(ui, settings, None, ClientId::FIRST, group, intents);
+                    self.group(ui, settings, ClientId::FIRST, group, intents);
                 }
             });
         });
@@ -157,22 +143,18 @@ impl SettingsPanel {
         &mut self,
         ui: &mut Ui,
         settings: &Settings,
-        only: Option<&[String]>,
+
         client: ClientId,
         group: Group,
         intents: &mut Vec<Intent>,
     ) {
         let unfolded = self.unfolded.contains(&group);
-        let offered = declarations().iter().filter(|setting| {
-            setting.group == group
-                && allows(only, setting.name)
-                && setting.is_relevant(settings, client)
-        });
+        let offered = declarations()
+            .iter()
+            .filter(|setting| setting.group == group && setting.is_relevant(settings, client));
         // A folded setting that has been changed stays in sight, so that nothing acts unseen.
         let (always, folded): (Vec<_>, Vec<_>) = offered.partition(|setting| {
-            setting.basic
-                || only.is_some()
-                || (!unfolded && settings.is_set(self.key(setting, client)))
+            setting.basic || (!unfolded && settings.is_set(self.key(setting, client)))
         });
         if always.is_empty() && folded.is_empty() {
             return;

@@ -69,6 +69,16 @@ pub(crate) fn describe(key: Key, value: &Value) -> String {
     text.trim_end().replace('_', " ")
 }
 
+/// A setting's name, with which way it goes and whose it is.
+fn name(key: Key) -> String {
+    let way = key
+        .direction()
+        .map(|way| format!(" {way}"))
+        .unwrap_or_default();
+    let whose = key.client().map(|id| format!(", {id}")).unwrap_or_default();
+    format!("{}{way}{whose}", key.declaration().label)
+}
+
 /// The name on the left, and on the right `control`, which gives the value that it now holds.
 fn line(
     ui: &mut Ui,
@@ -84,19 +94,18 @@ fn line(
         spacing.button_padding = vec2(6.0, 2.0);
         let (response, mut value) = control(ui);
         response
-            .accessible_name(setting.label)
+            .accessible_name(name(key))
             .on_hover_ui(|ui| help(ui, key));
         let narrowed = key != setting.key();
         if settings.is_set(key) && (narrowed || settings.get(key) != setting.default_value()) {
             ui.visuals_mut().override_text_color = Some(Theme::of(ui).text_weak);
-            if widgets::icon_button(ui, Icon::Reset, &format!("Reset {}", setting.label)).clicked()
-            {
+            if widgets::icon_button(ui, Icon::Reset, &format!("Reset {}", name(key))).clicked() {
                 value = Some(Value::Default);
             }
             ui.visuals_mut().override_text_color = None;
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            let label = Label::new(setting.label)
+            let label = Label::new(name(key))
                 .truncate()
                 .show_tooltip_when_elided(false);
             ui.add(label).on_hover_ui(|ui| help(ui, key));
@@ -140,7 +149,7 @@ fn number(
             .max_decimals(decimals)
             .logarithmic(span > WIDEST_LINEAR)
             .smallest_positive(LEAST_LOGARITHMIC);
-        let response = styled(ui, slider).accessible_name(format!("{} slider", setting.label));
+        let response = styled(ui, slider).accessible_name(format!("{} slider", name(key)));
         dragging |= response.is_pointer_button_down_on();
     }
     let edited = Value::Number(if whole { value.round() } else { value });

@@ -11,7 +11,9 @@ use super::distribution::Samples;
 use super::motion::{Motion, Truth};
 use super::traffic::{Traffic, per_second, percent};
 use crate::choices::{Cause, Mode};
-use crate::record::{ClientFrame, ClientId, ClientStatus, Frame, NoticeKind, Perspective, Refusal};
+use crate::record::{
+    ClientFrame, ClientId, ClientStatus, Frame, NoticeKind, Perspective, Picture, Refusal,
+};
 
 /// The running state behind one [`ClientReport`].
 #[derive(Clone, Debug)]
@@ -37,6 +39,8 @@ struct Totals {
     block_lag: BlockLag,
     rtt_ms: Samples,
     wire_rtt_ms: Samples,
+    one_way_ms: Samples,
+    health_error_hp: Samples,
     prediction_error_m: Samples,
     input_delay_ms: Samples,
     remote_input_delay_ms: Samples,
@@ -93,6 +97,8 @@ impl ClientMetrics {
             if counts && let Some(server) = &frame.server {
                 let (shown, truth) = (display.picture.blocks, server.picture.blocks);
                 totals.block_lag.see_view(display.at, shown, truth);
+                let error = health_error_hp(&display.picture, &server.picture);
+                totals.health_error_hp.extend(error);
             }
             totals.motion.remember(display);
         }
@@ -143,6 +149,7 @@ impl ClientMetrics {
             client: self.id,
             rtt_ms: totals.rtt_ms.summary(),
             wire_rtt_ms: totals.wire_rtt_ms.summary(),
+            one_way_ms: totals.one_way_ms.summary(),
             down_loss_pct: traffic.down.loss_pct(both_sides),
             up_loss_pct: traffic.up.loss_pct(both_sides),
             down_kbps: traffic.down.kbps(totals.time),
@@ -162,11 +169,22 @@ impl ClientMetrics {
             remote_input_delay_ms: totals.remote_input_delay_ms.summary(),
             hit_agreement_pct: percent(totals.hits_counted, totals.hits_in_view)
                 .filter(|_| both_sides),
+            health_error_hp: totals.health_error_hp.summary(),
             ignored_inputs: self.sees_server.then_some(totals.ignored_inputs),
             ignored_commands: self.sees_server.then_some(totals.ignored_commands),
             desyncs: totals.desyncs,
         })
     }
+}
+
+/// Nothing, unless both pictures have a character in common.
+fn health_error_hp(shown: &Picture, truth: &Picture) -> Option<f64> {
+    let errors = shown.sprites.iter().filter_map(|sprite| {
+        Some(f64::from(
+            sprite.health?.abs_diff(truth.sprite(sprite.id)?.health?),
+        ))
+    });
+    errors.reduce(|sum, error| sum + error)
 }
 
 impl Totals {
@@ -190,6 +208,8 @@ impl Totals {
             self.wire_rtt_ms
                 .extend(sample.wire.map(Micros::as_millis_f64));
         }
+        let stamps = client.snapshots.iter().map(|s| s.one_way.as_millis_f64());
+        self.one_way_ms.extend(stamps);
         let errors = client.snapshots.iter().filter_map(|s| s.prediction_error_m);
         self.prediction_error_m.extend(errors.map(f64::from));
         for delay in &client.input_delays {

@@ -100,6 +100,8 @@ figures! {
         "The round trip that the client measures by timestamp echo, less the time that the server held the stamp.";
     wire_rtt_ms: Distribution, "ms", LOWER,
         "What the link really added to those round trips, both ways.";
+    one_way_ms: Distribution, "ms", LOWER,
+        "The client's clock less a snapshot's timestamp: the delay down, plus however far the two clocks disagree.";
     down_loss_pct: f64, "%", LOWER,
         "The share of packets from the server that the link lost.";
     up_loss_pct: f64, "%", LOWER,
@@ -134,6 +136,8 @@ figures! {
         "From another player's input to its first visible effect on this client.";
     hit_agreement_pct: f64, "%", HIGHER,
         "Of the shots that hit in the shooter's view, the share that the server counted.";
+    health_error_hp: Distribution, "hp", LOWER,
+        "The health that the client shows against the server's at the same instant, with the differences of all characters added up.";
     ignored_inputs: u64, "", LOWER,
         "Inputs that the server ignored because they were out of range or came too fast.";
     ignored_commands: u64, "", LOWER,

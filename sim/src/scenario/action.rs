@@ -101,7 +101,7 @@ impl Action {
     }
 
     /// Actions that, done one by one, do to `settings` what `changes` do together.
-    pub(super) fn from_changes(
+    pub(crate) fn from_changes(
         settings: &Settings,
         changes: &[Change],
     ) -> Result<Vec<Self>, SettingError> {

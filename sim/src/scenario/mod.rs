@@ -1,8 +1,8 @@
 //! All that can affect a run: starting settings, a seed, and actions at set times.
 
 mod action;
-mod read;
-mod syntax;
+pub(crate) mod read;
+pub(crate) mod syntax;
 mod timeline;
 mod write;
 

@@ -36,30 +36,7 @@ impl Scenario {
     /// Reads a scenario file. `load` fetches the files that it names.
     pub fn from_ron(bytes: &[u8], load: &mut Loader<'_>) -> Result<Self, ScenarioError> {
         let text = decode(bytes)?;
-        let root = Node::root(&text);
-        let (fields, actions) = root.fields_and_actions()?;
-        let mut fields = Fields::new(root, fields)?;
-        if let Some(node) = fields.take("version") {
-            check_version(node)?;
-        }
-        let [name, seed, seconds] = ["name", "seed", "seconds"].map(|name| fields.take(name));
-
-        let mut reader = Reader::new(load);
-        let changes = reader.changes(fields.rest)?;
-        let name = name.map(Node::word).transpose()?;
-        let mut scenario = Self::new(
-            &name.unwrap_or_default(),
-            Settings::default().with(&changes)?,
-        );
-        if let Some(node) = seed {
-            scenario.seed = node.parse("a whole number, 0 or more")?;
-        }
-        if let Some(node) = seconds {
-            let resized = scenario.with_seconds(node.parse("a number of seconds")?);
-            scenario = resized.map_err(|error| node.error(error))?;
-        }
-        reader.append_actions(&mut scenario, actions)?;
-        Ok(scenario)
+        Reader::new(load).scenario(Node::root(&text))
     }
 
     /// Adds a list that [`Self::actions_to_ron`] wrote, of actions after all those here.
@@ -74,7 +51,7 @@ impl Scenario {
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<String, ScenarioError> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<String, ScenarioError> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(ScenarioError::TooLarge);
     }
@@ -83,22 +60,17 @@ fn decode(bytes: &[u8]) -> Result<String, ScenarioError> {
     Ok(text.trim_end().replace("\r\n", "\n").replace('\r', "\n") + "\n")
 }
 
-fn check_version(node: Node<'_>) -> Result<(), ScenarioError> {
-    match node.parse("a whole number")? {
-        ..=FORMAT_VERSION => Ok(()),
-        version => Err(node.error(format!(
-            "this scenario needs a Laglab that reads format {version}; this one reads up to {FORMAT_VERSION}"
-        ))),
-    }
-}
-
 /// The fields of one pair of brackets that have yet to be used.
-struct Fields<'a> {
+pub(crate) struct Fields<'a> {
     node: Node<'a>,
-    rest: NamedNodes<'a>,
+    pub rest: NamedNodes<'a>,
 }
 
 impl<'a> Fields<'a> {
+    pub fn of(node: Node<'a>) -> Result<Self, ScenarioError> {
+        Self::new(node, node.fields()?)
+    }
+
     fn new(node: Node<'a>, rest: NamedNodes<'a>) -> Result<Self, ScenarioError> {
         let mut seen = BTreeSet::new();
         for (name, value) in &rest {
@@ -109,10 +81,23 @@ impl<'a> Fields<'a> {
         Ok(Self { node, rest })
     }
 
-    fn take(&mut self, name: &str) -> Option<Node<'a>> {
+    pub fn take(&mut self, name: &str) -> Option<Node<'a>> {
         let mut names = self.rest.iter().map(|(name, _)| name);
         let index = names.position(|other| other.eq_ignore_ascii_case(name))?;
         Some(self.rest.remove(index).1)
+    }
+
+    /// Takes `version`, and refuses a `kind` of file whose format is after `newest`.
+    pub fn check_version(&mut self, kind: &str, newest: u32) -> Result<(), ScenarioError> {
+        let Some(node) = self.take("version") else {
+            return Ok(());
+        };
+        match node.parse::<u32>("a whole number")? {
+            version if version <= newest => Ok(()),
+            version => Err(node.error(format!(
+                "this {kind} needs a Laglab that reads format {version}; this one reads up to {newest}"
+            ))),
+        }
     }
 
     fn need(&mut self, name: &str) -> Result<Node<'a>, ScenarioError> {
@@ -201,7 +186,7 @@ impl<'a> Fields<'a> {
     }
 }
 
-struct Reader<'a, 'b> {
+pub(crate) struct Reader<'a, 'b> {
     load: &'a mut Loader<'b>,
     /// Keys and files by name, so that each is looked up once however often it is used.
     keys: BTreeMap<String, Key>,
@@ -209,12 +194,35 @@ struct Reader<'a, 'b> {
 }
 
 impl<'a, 'b> Reader<'a, 'b> {
-    fn new(load: &'a mut Loader<'b>) -> Self {
+    pub fn new(load: &'a mut Loader<'b>) -> Self {
         Self {
             load,
             keys: BTreeMap::new(),
             files: BTreeMap::new(),
         }
+    }
+
+    pub fn scenario(&mut self, root: Node<'_>) -> Result<Scenario, ScenarioError> {
+        let (fields, actions) = root.fields_and_actions()?;
+        let mut fields = Fields::new(root, fields)?;
+        fields.check_version("scenario", FORMAT_VERSION)?;
+        let [name, seed, seconds] = ["name", "seed", "seconds"].map(|name| fields.take(name));
+
+        let changes = self.changes(fields.rest)?;
+        let name = name.map(Node::word).transpose()?;
+        let mut scenario = Scenario::new(
+            &name.unwrap_or_default(),
+            Settings::default().with(&changes)?,
+        );
+        if let Some(node) = seed {
+            scenario.seed = node.parse("a whole number, 0 or more")?;
+        }
+        if let Some(node) = seconds {
+            let resized = scenario.with_seconds(node.parse("a number of seconds")?);
+            scenario = resized.map_err(|error| node.error(error))?;
+        }
+        self.append_actions(&mut scenario, actions)?;
+        Ok(scenario)
     }
 
     /// The settings among `fields`, however they are nested.
@@ -321,21 +329,30 @@ impl<'a, 'b> Reader<'a, 'b> {
         if !(earliest.as_secs_f64()..=MAX_ACTION_SECONDS).contains(&seconds) {
             return Err(time.unexpected(expected));
         }
-        let (set, verb) = (fields.take("set"), fields.take("do"));
-        let action = verb.map(|verb| fields.action(verb)).transpose()?;
-        if set.is_none() && verb.is_none() {
-            return Err(node.error("this action needs `set` or `do`"));
-        }
-        if let Some((name, value)) = fields.rest.first() {
-            return Err(value.error(format!("this action has no use for `{}`", excerpt(name))));
-        }
-        let changes = self.changes(set.map(Node::fields).transpose()?.unwrap_or_default())?;
+        let (changes, action) = self.deed(fields)?;
         Ok(Step {
             node,
             at: Micros::from_secs_f64(seconds),
             changes,
             action,
         })
+    }
+
+    /// What an action's `set` and `do` ask for.
+    pub fn deed(
+        &mut self,
+        mut fields: Fields<'_>,
+    ) -> Result<(Vec<Change>, Option<Action>), ScenarioError> {
+        let (set, verb) = (fields.take("set"), fields.take("do"));
+        let action = verb.map(|verb| fields.action(verb)).transpose()?;
+        if set.is_none() && verb.is_none() {
+            return Err(fields.node.error("this action needs `set` or `do`"));
+        }
+        if let Some((name, value)) = fields.rest.first() {
+            return Err(value.error(format!("this action has no use for `{}`", excerpt(name))));
+        }
+        let changes = self.changes(set.map(Node::fields).transpose()?.unwrap_or_default())?;
+        Ok((changes, action))
     }
 }
 

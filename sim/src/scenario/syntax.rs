@@ -16,11 +16,11 @@ const MAX_NESTING: usize = 32;
 const MAX_FIELDS: usize = 2000;
 const FIELDS: &str = "fields in brackets, such as `(scene: jump)`";
 
-pub(super) type NamedNodes<'a> = Vec<(String, Node<'a>)>;
+pub(crate) type NamedNodes<'a> = Vec<(String, Node<'a>)>;
 
 /// A value's text within a file.
 #[derive(Clone, Copy)]
-pub(super) struct Node<'a> {
+pub(crate) struct Node<'a> {
     file: &'a str,
     text: &'a str,
 }
@@ -50,7 +50,7 @@ impl<'a> Node<'a> {
     pub fn fields(self) -> Result<NamedNodes<'a>, ScenarioError> {
         match self.fields_and_actions()? {
             (fields, actions) if actions.is_empty() => Ok(fields),
-            _ => Err(self.error("`actions` belongs in the outermost brackets")),
+            _ => Err(self.error("`actions` belongs in a scenario's outermost brackets")),
         }
     }
 
@@ -72,6 +72,12 @@ impl<'a> Node<'a> {
         };
         let Actions(actions) = actions.unwrap_or_default();
         Ok((nodes(fields), actions.into_iter().map(nodes).collect()))
+    }
+
+    /// The values of `[a, b]`.
+    pub fn items(self) -> Result<Vec<Self>, ScenarioError> {
+        let items: Vec<&RawValue> = self.deserialize()?;
+        Ok(items.into_iter().map(|raw| self.child(raw)).collect())
     }
 
     /// A string's contents, or a bare word or number as it stands.

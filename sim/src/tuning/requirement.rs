@@ -88,11 +88,26 @@ impl Requirement {
         let means = client_means(self.figure, reports);
         let value =
             means.and_then(|means| means.into_iter().map(|(_, mean)| mean).max_by(by_excess));
-        let met = value.is_some_and(|value| match self.comparison {
+        let met = value.is_some_and(|value| self.is_met_by(value));
+        Verdict { value, met }
+    }
+
+    pub(crate) fn is_met_by(&self, value: f64) -> bool {
+        match self.comparison {
             Comparison::Below | Comparison::Above => self.excess(value) < 0.0,
             _ => self.excess(value) <= 0.0,
-        });
-        Verdict { value, met }
+        }
+    }
+
+    /// The words that go before the limit in a sentence. An equality has none.
+    pub(crate) fn bound(&self) -> Option<&'static str> {
+        match self.comparison {
+            Comparison::AtMost => Some("at most"),
+            Comparison::AtLeast => Some("at least"),
+            Comparison::Below => Some("under"),
+            Comparison::Above => Some("over"),
+            Comparison::Equal => None,
+        }
     }
 
     /// How far `value` is on the wrong side of the limit.

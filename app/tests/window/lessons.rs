@@ -1,0 +1,121 @@
+//! Following a lesson, and presenting one.
+
+use std::fs;
+use std::path::Path;
+
+use egui::{Key, Role};
+use laglab_sim::choices::Scene;
+use laglab_sim::scenario::Action;
+use laglab_sim::settings::Value;
+
+use crate::user::User;
+
+fn studying(title: &str) -> User {
+    let mut user = User::new(&[]);
+    user.click("Lessons");
+    user.click(title);
+    user
+}
+
+fn scene(user: &User) -> Scene {
+    user.recording().scenario().settings().scene
+}
+
+#[test]
+fn a_step_is_confirmed_only_once_its_figure_meets_the_goal() {
+    let mut user = studying("Latency, and measuring it");
+    assert!(user.sees("1 of 4") && !user.sees("Jitter"));
+    user.drag("Delay slider", 0.05, 0.15);
+    user.wait(4.0);
+    assert!(user.sees("Goal: over 550") && !user.sees("watching the past"));
+    user.drag("Delay slider", 0.15, 0.4);
+    user.wait(5.0);
+    assert!(user.sees("Confirmed") && user.sees("watching the past"));
+}
+
+#[test]
+fn next_and_back_work_while_playing_and_from_a_what_if() {
+    let mut user = studying("Latency, and measuring it");
+    user.wait(1.0);
+    user.click("Take over");
+    user.click("Next");
+    assert!(user.sees("2 of 4") && scene(&user) == Scene::Jump);
+
+    user.wait(1.0);
+    user.press(Key::Home);
+    user.press(Key::K);
+    assert!(user.window().variant().is_some());
+    user.click("Back");
+    assert!(user.sees("1 of 4") && user.window().variant().is_none());
+    assert!(user.actions().is_empty() && user.end() > 0 && user.cursor() == user.end());
+}
+
+#[test]
+fn a_bookmark_is_not_lost_to_the_next_step_unasked() {
+    let mut user = studying("Latency, and measuring it");
+    user.press(Key::B);
+    user.enter("here");
+    user.click("Next");
+    assert_eq!(user.recording().bookmarks().len(), 1);
+}
+
+#[test]
+fn a_control_acts_on_the_live_session_wherever_the_cursor_is() {
+    let mut user = studying("Latency, and measuring it");
+    user.wait(1.0);
+    user.press(Key::Home);
+    user.click("Do it for me");
+    assert_eq!(user.setting("link.delay_ms"), Value::Number(300.0));
+    assert!(user.window().variant().is_none() && user.cursor() == user.end());
+}
+
+#[test]
+fn a_restart_stays_on_the_step_and_an_event_waits_until_it_would_count() {
+    let mut user = studying("Lockstep");
+    user.choose("Mode", "Lockstep");
+    user.wait(4.0);
+    assert!(user.sees("1 of 4") && user.sees("Confirmed"));
+
+    user.click("Step 4: One centimetre");
+    user.press(Key::PageDown);
+    assert!(user.actions().is_empty());
+    user.wait(2.0);
+    user.click("Desync");
+    user.wait(2.0);
+    assert!(matches!(user.actions()[..], [Action::Desync { .. }]) && user.sees("Confirmed"));
+}
+
+/// The harness also checks each step's glyphs, and that its controls have names.
+#[test]
+fn one_key_presents_the_whole_course() {
+    let mut user = studying("Latency, and measuring it");
+    let mut presses = 0;
+    while !user.sees("Finish") {
+        user.0.key_press(Key::PageDown);
+        user.wait(0.2);
+        presses += 1;
+        assert!(presses < 200);
+    }
+    user.click("Finish");
+    assert!(!user.sees("One centimetre"));
+    user.find(Role::Slider, "Jitter slider");
+}
+
+#[test]
+fn a_lesson_file_opens_and_a_broken_one_leaves_the_step_alone() {
+    let frozen = Path::new(env!("CARGO_MANIFEST_DIR")).join("saved_sessions/compat/v1/lesson.ron");
+    let mut user = User::new(&[]);
+    user.open(&frozen);
+    assert!(user.sees("At 50\u{a0}ms the round trip is 100\u{a0}ms."));
+    user.find(Role::Slider, "Delay up slider");
+
+    let folder = tempfile::tempdir().unwrap();
+    let broken = folder.path().join("broken.ron");
+    let text = fs::read_to_string(frozen).unwrap();
+    fs::write(&broken, text.replace("history", "hystory")).unwrap();
+    user.open(&broken);
+    assert!(user.sees("did you mean `history`") && user.sees("A setting"));
+
+    user.open(Path::new("turn"));
+    assert!(!user.sees("A setting") && scene(&user) == Scene::Turn);
+}

@@ -1,0 +1,149 @@
+use laglab_netcore::time::{Micros, Tick};
+
+use super::*;
+use crate::rerun;
+use crate::settings::no_files;
+
+const SAMPLE: &str = r#"(
+    version: 1,
+    title: "Delay",
+    steps: [(
+        title: "There and back",
+        scenario: (scene: jump, link: (delay_ms: 50)),
+        text: "A *ping* of `{link}` at {link.delay_ms}
+               takes {rtt_ms.mean = 100}.
+
+               Loss is {down_loss_pct < 1}.",
+        controls: ["link.delay_ms"],
+        plots: [rtt],
+        try: "Set it to {link.delay_ms}.",
+        solution: (set: (link: (delay_ms: 150))),
+        check: (require: "rtt_ms.mean > 290", seconds: 1),
+        result: "From {before rtt_ms.mean = 100} to {rtt_ms.mean = 310 +- 20}.",
+    )],
+)"#;
+
+fn read(text: &str) -> Result<Lesson, ScenarioError> {
+    let names = Vocabulary {
+        plots: vec!["rtt", "history"],
+        ..Vocabulary::default()
+    };
+    Lesson::from_ron(text.as_bytes(), &names, &mut no_files)
+}
+
+fn edited(from: &str, to: &str) -> String {
+    assert!(SAMPLE.contains(from), "{from}");
+    SAMPLE.replacen(from, to, 1)
+}
+
+fn rehearse(text: &str) -> Rehearsal {
+    read(text).unwrap().steps[0].rehearse().unwrap()
+}
+
+#[test]
+fn text_is_reflowed_and_its_numbers_are_filled_in() {
+    let step = &read(SAMPLE).unwrap().steps[0];
+    let exercise = step.exercise.as_ref().unwrap();
+    let plain = |prose: &Prose| prose.to_string().replace('\u{a0}', " ");
+    assert_eq!(
+        plain(&step.text),
+        "A ping of {link} at 50 ms takes 100 ms.\nLoss is under 1%."
+    );
+    assert_eq!(plain(&exercise.task), "Set it to 150 ms.");
+    assert_eq!(plain(&exercise.result), "From 100 ms to about 310 ms.");
+    assert_eq!(exercise.check.goal(), "over 290\u{a0}ms");
+}
+
+#[test]
+fn a_file_as_people_save_it_reads_the_same() {
+    for text in [
+        format!("\u{feff}// A note\n{SAMPLE} // and another"),
+        SAMPLE.replace('\n', "\r\n"),
+        edited("[rtt]", r#"["RTT",]"#),
+        edited("steps:", "Steps:"),
+        edited("(link: (delay_ms: 150))", r#"{"link.delay_ms": 150.0}"#),
+        edited("+-", "±"),
+    ] {
+        assert!(is_lesson(text.as_bytes()));
+        assert_eq!(read(&text), read(SAMPLE), "{text}");
+    }
+    assert!(!is_lesson(b"(scene: jump)"));
+}
+
+#[test]
+fn a_mistake_is_reported_with_its_line_and_cause() {
+    let long = format!("\"{}\"", "a".repeat(121));
+    #[rustfmt::skip]
+    let mistakes = [
+        ("version: 1", "version: 2, novelty: 1", 2, "reads format 2"),
+        ("\"Delay\"", &long, 3, "at most 120 characters"),
+        ("title: \"There and back\",", "", 4, "a step needs `title`"),
+        ("delay_ms: 50", "delay_ms: -1", 6, "`link.delay_ms` cannot be"),
+        ("scene: jump", "per_client: {1: (client: (mode: lockstep))}", 6, "lockstep is for all"),
+        ("*ping*", "*ping", 7, "the * before"),
+        ("{link.delay_ms}", "{link.dely_ms}", 7, "did you mean `link.delay_ms`"),
+        ("{rtt_ms.mean = 100}", "{rtt_ms = 100}", 7, "`rtt_ms.mean` or"),
+        ("< 1}", "< 1 +- 1}", 7, "a tolerance is"),
+        ("controls:", "control:", 11, "did you mean `controls`"),
+        ("[\"link.delay_ms\"]", "[\"link.trace\"]", 11, "names a file"),
+        ("[rtt]", "[histroy]", 12, "did you mean `history`"),
+        ("[rtt]", "[rtt, rtt]", 12, "twice"),
+        ("try: \"Set it to {link.delay_ms}.\",", "", 4, "needs `try`"),
+        ("set: (link: (delay_ms: 150))", "set: (tick_hz: 30), do: kick", 14, "restarts"),
+        ("set: (link: (delay_ms: 150))", "do: leave, client: 99", 14, "from 1 to 16"),
+        ("> 290", "is big", 15, "should compare"),
+        ("seconds: 1", "seconds: nan", 15, "from 0.5 to 30"),
+    ];
+    for (from, to, line, cause) in mistakes {
+        let error = read(&edited(from, to)).unwrap_err().to_string();
+        assert!(
+            error.starts_with(&format!("line {line},")) && error.contains(cause),
+            "{to}: {error}"
+        );
+    }
+}
+
+#[test]
+fn a_rehearsal_catches_a_wrong_number_and_a_check_that_tells_nothing() {
+    assert!(rehearse(SAMPLE).is_sound());
+    for (from, to) in [
+        ("{rtt_ms.mean = 100}", "{rtt_ms.mean = 106}"),
+        ("{rtt_ms.mean = 100}", "{block_lag_ms.mean = 0}"),
+        ("310 +- 20", "310 +- 5"),
+        ("{before rtt_ms", "{rtt_ms"),
+        ("> 290", "> 90"),
+        ("> 290", "> 310"),
+    ] {
+        assert!(!rehearse(&edited(from, to)).is_sound(), "{to}");
+    }
+}
+
+#[test]
+fn a_check_forgets_what_came_before_a_change_and_waits_for_a_whole_span() {
+    let step = &read(SAMPLE).unwrap().steps[0];
+    let exercise = step.exercise.as_ref().unwrap();
+    let solved = exercise
+        .solution
+        .applied(&step.scenario, Tick(300))
+        .unwrap();
+    let (recording, _) = rerun::record(solved, Tick(480), |_| true).unwrap();
+    let at = |ms| {
+        let tick = recording.tick_rate().tick_at(Micros::from_millis(ms));
+        let reading = exercise.check.read(&recording, tick);
+        (reading.value.map(f64::round), reading.met)
+    };
+    assert_eq!(at(4_900), (Some(100.0), false));
+    assert_eq!(at(5_500), (None, false));
+    assert_eq!(at(6_500), (Some(300.0), false));
+    assert_eq!(at(6_900), (Some(300.0), true));
+}
+
+#[test]
+fn a_step_may_only_show_something_or_need_a_restart() {
+    let showing =
+        r#"(title: "A", steps: [(title: "B", scenario: (), text: "{rtt_ms.max = 100}")])"#;
+    let rehearsal = rehearse(showing);
+    assert!(rehearsal.is_sound() && rehearsal.claims[0].values.len() == 3);
+    assert!(read(&showing.replace("{rtt", "{after rtt")).is_err());
+    assert!(rehearse(&edited("(set: (", "(set: (tick_hz: 30, ")).is_sound());
+}
