@@ -32,10 +32,6 @@ impl User {
             .dropped_files
             .push(Arc::new(Dropped(path)));
         self.settle();
-        if self.sees("Which column") {
-            assert!(!self.sees("Use as the link"));
-            self.click("far");
-        }
     }
 
     fn fill(&mut self, field: &str, text: &str) {
@@ -79,6 +75,8 @@ fn a_dropped_log_is_previewed_before_it_is_used() {
 fn an_ambiguous_column_is_chosen_and_forgotten_with_its_log() {
     let mut user = User::new(&["scene=jump"]);
     user.drop_file("two.csv", "time_s,near,far\n0,20,300\n1,24,310\n2,18,290\n");
+    assert!(user.sees("Which column") && !user.sees("Use as the link"));
+    user.click("far");
     user.click("Use as the link");
     assert_eq!(user.logged_delay_ms(), Some(150.0));
     user.drop_file("one.csv", "rtt\n80\n90\n");
@@ -151,16 +149,16 @@ fn a_search_recommends_a_delay_and_a_point_loads_its_run() {
 
 #[test]
 fn two_settings_make_a_heat_map_and_a_miss_is_not_recommended() {
-    let mut user = User::new(&["scene=jump", "client.mode=interpolate"]);
+    let mut user = User::new(&["scene=jump", "client.mode=interpolate", "link.loss_pct=5"]);
     user.click("Tune");
     user.fill("First values", "25,75");
     user.click("Add a second setting");
-    user.fill("Second values", "5,20");
+    user.fill("Second values", "10,20");
     user.click("Run the search");
     assert!(user.sees("Nearest miss") && !user.sees("cl_interp"));
     assert!(!user.sees("Stalls plot"));
-    user.click("Watch Interpolation delay 25 ms, Loss 20 %");
-    assert_eq!(user.setting("link.loss_pct"), Value::Number(20.0));
+    user.click("Watch Interpolation delay 25 ms, Snapshot rate 10 Hz");
+    assert_eq!(user.setting("snapshot_hz"), Value::Number(10.0));
     user.click("Tune");
     user.click("Curves");
     assert!(user.sees("Stalls plot"));

@@ -12,7 +12,7 @@ use crate::ui::{inspector, widgets};
 
 /// The time axis grows from this to the whole history.
 const LEAST_SPAN_S: f64 = 10.0;
-/// The slices that the figures in a heading average over.
+/// Rates are counted over this many slices, which make a second.
 const RECENT_SLICES: usize = 5;
 
 struct Gauge {
@@ -20,7 +20,13 @@ struct Gauge {
     unit: &'static str,
     help: &'static str,
     least_span: f64,
-    read: fn(&Traffic) -> Option<Extent>,
+    source: Source,
+}
+
+enum Source {
+    /// A count, which is drawn as its rate over the second before.
+    Count(fn(&Traffic) -> u64),
+    Measure(fn(&Traffic) -> Option<Extent>),
 }
 
 const GAUGES: [Gauge; 4] = [
@@ -29,39 +35,30 @@ const GAUGES: [Gauge; 4] = [
         unit: "/s",
         help: "Packets that reach the relay, before any are dropped.",
         least_span: 10.0,
-        read: |traffic| per_second(traffic.received),
+        source: Source::Count(|traffic| traffic.received),
     },
     Gauge {
         title: "Packet size",
         unit: "B",
         help: "UDP payload: the mean, shaded from the smallest to the largest.",
         least_span: 50.0,
-        read: |traffic| traffic.size_bytes,
+        source: Source::Measure(|traffic| traffic.size_bytes),
     },
     Gauge {
         title: "Added delay",
         unit: "ms",
         help: "From reading a packet to sending it: the mean, shaded from the shortest to the longest.",
         least_span: 2.0,
-        read: |traffic| traffic.added_delay_ms,
+        source: Source::Measure(|traffic| traffic.added_delay_ms),
     },
     Gauge {
         title: "Drops",
         unit: "/s",
         help: "Packets that the link lost: at random, in an outage, by the log or by a full queue.",
         least_span: 10.0,
-        read: |traffic| per_second(traffic.dropped),
+        source: Source::Count(|traffic| traffic.dropped),
     },
 ];
-
-fn per_second(count: u64) -> Option<Extent> {
-    let rate = count as f64 / SLICE.as_secs_f64();
-    Some(Extent {
-        min: rate,
-        mean: rate,
-        max: rate,
-    })
-}
 
 /// Up comes from a client and down from the server, so they take those colours.
 fn look(theme: &Theme, direction: Direction) -> (Color32, LineStyle) {
@@ -91,6 +88,27 @@ pub(super) fn show(ui: &mut Ui, history: &[Slice]) {
 }
 
 impl Gauge {
+    /// Its value at the end of `history`.
+    fn read(&self, history: &[Slice], direction: Direction) -> Option<Extent> {
+        let mut newest_first = history
+            .iter()
+            .rev()
+            .map(|slice| &slice.traffic[direction.index()]);
+        match self.source {
+            Source::Measure(measure) => measure(newest_first.next()?),
+            Source::Count(count) => {
+                let recent = newest_first.take(RECENT_SLICES);
+                let seconds = recent.len().max(1) as f64 * SLICE.as_secs_f64();
+                let mean = recent.map(count).sum::<u64>() as f64 / seconds;
+                Some(Extent {
+                    min: mean,
+                    mean,
+                    max: mean,
+                })
+            }
+        }
+    }
+
     fn heading(&self, ui: &mut Ui, history: &[Slice]) {
         let theme = Theme::of(ui);
         ui.horizontal(|ui| {
@@ -100,19 +118,14 @@ impl Gauge {
             ui.label(title).on_hover_text(self.help);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 for direction in Direction::BOTH.into_iter().rev() {
-                    let recent = history.iter().rev().take(RECENT_SLICES);
-                    let extents =
-                        recent.filter_map(|slice| (self.read)(&slice.traffic[direction.index()]));
-                    let means: Vec<f64> = extents.map(|extent| extent.mean).collect();
-                    let text = match means.len() {
-                        0 => direction.to_string(),
-                        count => {
-                            let mean = inspector::brief(means.iter().sum::<f64>() / count as f64);
-                            format!("{direction} {mean} {}", self.unit)
+                    let mut ends = (0..=history.len()).rev().take(RECENT_SLICES);
+                    let text = match ends.find_map(|end| self.read(&history[..end], direction)) {
+                        Some(now) => {
+                            format!("{direction} {} {}", inspector::brief(now.mean), self.unit)
                         }
+                        None => direction.to_string(),
                     };
-                    widgets::swatch(ui, look(theme, direction).0, text)
-                        .on_hover_text("In the last second");
+                    widgets::swatch(ui, look(theme, direction).0, text);
                 }
             });
         });
@@ -121,13 +134,13 @@ impl Gauge {
     fn plot(&self, ui: &mut Ui, history: &[Slice]) {
         let theme = Theme::of(ui);
         let series = Direction::BOTH.map(|direction| {
-            let point = |slice: &Slice| {
+            let point = |(index, slice): (usize, &Slice)| {
                 (
                     slice.start.as_secs_f64(),
-                    (self.read)(&slice.traffic[direction.index()]),
+                    self.read(&history[..=index], direction),
                 )
             };
-            history.iter().map(point).collect::<Vec<_>>()
+            history.iter().enumerate().map(point).collect::<Vec<_>>()
         });
         let start = history
             .first()
@@ -165,10 +178,29 @@ impl Gauge {
                     }
                     let band =
                         FilledArea::new("", &times, &column(|it| it.min), &column(|it| it.max));
-                    plot.add(band.fill_color(colour.gamma_multiply(0.16)));
+                    plot.add(band.fill_color(colour.gamma_multiply(0.09)));
                     plot.line(Line::new("", means).stroke((1.5, colour)).style(style));
                 }
             }
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rate_counts_the_last_second_of_one_direction() {
+        let mut history = vec![Slice::default(); 8];
+        for (slice, received) in history.iter_mut().zip(1..) {
+            slice.traffic[Direction::Down.index()].received = received;
+        }
+        let rate = |end: usize, way| GAUGES[0].read(&history[..end], way).unwrap().mean;
+        assert_eq!(rate(8, Direction::Down), f64::from(4 + 5 + 6 + 7 + 8));
+        assert_eq!(
+            (rate(1, Direction::Down), rate(8, Direction::Up)),
+            (5.0, 0.0)
+        );
     }
 }

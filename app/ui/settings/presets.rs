@@ -3,6 +3,7 @@
 use egui::{Button, RichText, Ui};
 use laglab_netcore::link::Preset;
 use laglab_sim::metrics::rounded;
+use laglab_sim::record::ClientId;
 use laglab_sim::settings::{ClientPreset, Key, Settings, Value};
 
 use crate::ui::widgets;
@@ -31,7 +32,12 @@ pub(super) fn menu(
     names: Vec<&'static str>,
 ) -> Option<Value> {
     ui.set_width(MENU_WIDTH);
-    ui.spacing_mut().item_spacing.y = 0.0;
+    let spacing = ui.spacing_mut();
+    (
+        spacing.item_spacing.y,
+        spacing.interact_size.y,
+        spacing.button_padding.y,
+    ) = (0.0, 19.0, 1.0);
     let (current, mut chosen) = (settings.get(key), None);
     for family in names.chunk_by(|a, b| source(a) == source(b)) {
         ui.add_space(3.0);
@@ -59,7 +65,7 @@ fn figures(settings: &Settings, key: Key, name: &'static str) -> String {
     let Ok(applied) = settings.with(&[(key, Value::Choice(name))]) else {
         return String::new();
     };
-    let client = applied.client(key.client().unwrap_or(laglab_sim::record::ClientId::FIRST));
+    let client = applied.client(key.client().unwrap_or(ClientId::FIRST));
     let delay_ms = rounded(client.interp.as_millis_f64());
     let adaptive = if client.adaptive_interp {
         ", adaptive"

@@ -15,7 +15,6 @@ use crate::ui::widgets;
 
 const HEIGHT: f32 = 21.0;
 const CHOICE_WIDTH: f32 = 112.0;
-const TALLEST_MENU: f32 = 480.0;
 /// A slider over a wider range than this is logarithmic, from this least step above zero.
 const WIDEST_LINEAR: f64 = 2500.0;
 const LEAST_LOGARITHMIC: f64 = 10.0;
@@ -193,18 +192,16 @@ fn choice(
     let menu = widgets::combo_box(key).width(CHOICE_WIDTH).truncate();
     let size = vec2(CHOICE_WIDTH, HEIGHT);
     let shown = ui.allocate_ui(size, |ui| {
-        menu.height(TALLEST_MENU)
-            .selected_text(title)
-            .show_ui(ui, |ui| {
-                if is_preset {
-                    return presets::menu(ui, settings, key, names());
-                }
-                let clicked = names().into_iter().map(Value::Choice).filter(|value| {
-                    ui.selectable_label(*value == current, widgets::words(value))
-                        .clicked()
-                });
-                clicked.last()
-            })
+        menu.selected_text(title).show_ui(ui, |ui| {
+            if is_preset {
+                return presets::menu(ui, settings, key, names());
+            }
+            let clicked = names().into_iter().map(Value::Choice).filter(|value| {
+                ui.selectable_label(*value == current, widgets::words(value))
+                    .clicked()
+            });
+            clicked.last()
+        })
     });
     (shown.inner.response, shown.inner.inner.flatten())
 }

@@ -64,6 +64,17 @@ fn verdict(ui: &mut Ui, search: &Search, choice: Choice) -> bool {
         let text = RichText::new(wording::change(&change)).font(theme::bold(TITLE + 3.0));
         ui.add(Label::new(text.color(theme.text_strong)).truncate());
     }
+    if search
+        .sweep
+        .axes()
+        .iter()
+        .any(|axis| axis.key().declaration().per_direction())
+    {
+        widgets::hint(
+            ui,
+            "The link was varied too, so this holds only on that link.",
+        );
+    }
     let room = ui.available_height() - 36.0;
     ScrollArea::vertical()
         .id_salt("verdicts")

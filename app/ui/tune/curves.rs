@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, FontId, Rect, Stroke, Ui, Vec2, vec2};
 use egui_plot::{HLine, Line, PlotPoint, PlotTransform, VLine};
 use laglab_sim::metrics::{FigurePath, rounded};
-use laglab_sim::settings::Value;
+use laglab_sim::settings::{Kind, Value};
 use laglab_sim::tuning::{Row, Spread};
 
 use super::search::Search;
@@ -39,14 +39,14 @@ impl Warp {
         self.knee.map_or(value, |knee| (value / knee).asinh())
     }
 
-    fn axis(self, heights: impl Iterator<Item = f64>) -> Axis {
+    fn axis(self, heights: impl Iterator<Item = f64>, unit: &'static str) -> Axis {
         let (low, high) = scale::bounds(heights.chain([0.0]), 1e-3);
         let Some(knee) = self.knee else {
-            return Axis::linear((low, high), "");
+            return Axis::linear((low, high), unit);
         };
         let powers = std::iter::successors(Some(4.0 * knee), |power| Some(power * 10.0));
         let values = [0.0].into_iter().chain(powers);
-        let marks = values.map(|value| (self.apply(value), rounded(value)));
+        let marks = values.map(|value| (self.apply(value), format!("{} {unit}", rounded(value))));
         Axis::named(
             (low, high),
             marks.take_while(|(at, _)| *at < high).collect(),
@@ -75,10 +75,11 @@ pub(super) fn show(ui: &mut Ui, search: &Search, figures: &[FigurePath]) -> Opti
 }
 
 fn legend(ui: &mut Ui, search: &Search) {
-    let Some(second) = search.sweep.axes().get(1) else {
-        return;
-    };
     ui.horizontal_wrapped(|ui| {
+        let Some(second) = search.sweep.axes().get(1) else {
+            widgets::hint(ui, "A filled point meets the requirements, and a bar is the deviation between seeds. Click one to watch it.");
+            return;
+        };
         widgets::hint(ui, second.key().declaration().label);
         let named = second
             .values()
@@ -107,19 +108,9 @@ fn plot(ui: &mut Ui, search: &Search, figure: FigurePath) -> Option<usize> {
                 .color(theme.text_strong),
         )
         .on_hover_text(figure.figure().help);
-        let scale = if warp.knee.is_some() {
-            ", log scale"
-        } else {
-            ""
-        };
-        let unit = Some(figure.figure().unit).filter(|unit| !unit.is_empty());
-        widgets::hint(
-            ui,
-            format!(
-                "{}{scale}",
-                unit.unwrap_or("count").replace("/min", "a minute")
-            ),
-        );
+        if warp.knee.is_some() {
+            widgets::hint(ui, "log scale");
+        }
     });
     let (x_axis, places) = along(search);
     let dots = dots(search, figure, &places);
@@ -130,7 +121,7 @@ fn plot(ui: &mut Ui, search: &Search, figure: FigurePath) -> Option<usize> {
         [(mean - deviation).max(floor), mean + deviation].map(|value| [dot.x, warp.apply(value)])
     };
     let heights = dots.iter().flat_map(whisker).map(|[_, y]| y);
-    let y_axis = warp.axis(heights.chain(limit.map(|(_, at)| at)));
+    let y_axis = warp.axis(heights.chain(limit.map(|(_, at)| at)), figure.figure().unit);
     let best = search.choice().filter(|choice| choice.met);
     let best = dots
         .iter()
@@ -162,7 +153,7 @@ fn plot(ui: &mut Ui, search: &Search, figure: FigurePath) -> Option<usize> {
                     .map(|dot| [dot.x, warp.apply(dot.spread.mean)])
                     .collect();
                 // Nothing lies between two choices.
-                if matches!(setting.kind, laglab_sim::settings::Kind::Number { .. }) {
+                if matches!(setting.kind, Kind::Number { .. }) {
                     plot.line(Line::new("", points).stroke((2.0, colour)));
                 }
             }
@@ -187,7 +178,7 @@ fn plot(ui: &mut Ui, search: &Search, figure: FigurePath) -> Option<usize> {
             ui,
             corner,
             Align2::LEFT_BOTTOM,
-            &format!("limit {}", rounded(limit)),
+            &format!("limit {}", figure.format(Some(limit))),
             theme.warning,
         );
     }

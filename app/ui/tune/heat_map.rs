@@ -2,6 +2,7 @@
 
 use egui::{Align2, FontId, Rect, Sense, StrokeKind, Ui, Vec2, pos2, vec2};
 use laglab_sim::metrics::FigurePath;
+use laglab_sim::tuning::Row;
 
 use super::curves::Warp;
 use super::search::Search;
@@ -19,7 +20,7 @@ const LABEL_ROOM: Vec2 = vec2(48.0, 14.0);
 /// Returns the variant that was clicked.
 pub(super) fn show(ui: &mut Ui, search: &Search, figure: FigurePath) -> Option<usize> {
     let (theme, warp) = (Theme::of(ui), Warp::of(search, figure));
-    let mean = |row| Some((row, laglab_sim::tuning::Row::spread(row, figure)?.mean));
+    let mean = |row| Some((row, Row::spread(row, figure)?.mean));
     let cells: Vec<_> = search.rows.iter().filter_map(mean).collect();
     let [least, greatest] = [f64::min, f64::max].map(|pick| {
         cells

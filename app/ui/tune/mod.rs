@@ -24,6 +24,8 @@ use super::window::Window;
 use crate::theme::{GAP, RADIUS, Theme};
 
 const PLAN_WIDTH: f32 = 244.0;
+/// In a narrower window the results need the settings panel's place.
+const ROOM_FOR_SETTINGS: f32 = 1100.0;
 const PROGRESS_REFRESH: Duration = Duration::from_millis(200);
 
 /// It outlives sessions, so that the user can watch one run and come back for another.
@@ -98,14 +100,16 @@ impl Tune {
         }
         let theme = Theme::of(ui);
         let padded = Frame::new().inner_margin(Margin::symmetric(12, 8));
-        Panel::left("tuned settings")
-            .exact_size(SETTINGS_WIDTH)
-            .resizable(false)
-            .frame(Frame::new().fill(theme.panel))
-            .show(ui, |ui| {
-                self.panel
-                    .show_groups(ui, settings, Group::VARIANTS, intents)
-            });
+        if ui.available_width() >= ROOM_FOR_SETTINGS {
+            Panel::left("tuned settings")
+                .exact_size(SETTINGS_WIDTH)
+                .resizable(false)
+                .frame(Frame::new().fill(theme.panel))
+                .show(ui, |ui| {
+                    self.panel
+                        .show_groups(ui, settings, Group::VARIANTS, intents)
+                });
+        }
         Panel::left("plan")
             .exact_size(PLAN_WIDTH)
             .resizable(false)

@@ -128,6 +128,7 @@ impl Plan {
     }
 
     fn show_axes(&mut self, ui: &mut Ui, settings: &Settings) {
+        ui.add_space(3.0);
         widgets::section(ui, "Vary");
         let mut removed = None;
         for (index, (name, values)) in self.axes.iter_mut().enumerate() {
@@ -144,12 +145,12 @@ impl Plan {
         }
         removed.map(|index| self.axes.remove(index));
         if self.axes.len() < MOST_AXES && ui.small_button("Add a second setting").clicked() {
-            let loss = ("link.loss_pct", "0,1,2,5,10,20".to_owned());
+            let rate = ("snapshot_hz", "10,15,20,30,60".to_owned());
             let delay = Self::default().axes.remove(0);
-            self.axes.push(if self.axes[0].0 == loss.0 {
+            self.axes.push(if self.axes[0].0 == rate.0 {
                 delay
             } else {
-                loss
+                rate
             });
         }
         if let Some(ignored) = self.first_ignored(settings) {

@@ -101,7 +101,7 @@ impl Log {
             "Latency log",
             [time, Axis::linear((low, high), "ms")],
             |plot| {
-                plot.line(Line::new("", self.replies.clone()).stroke((1.2, theme.accent)));
+                plot.line(Line::new("", self.replies.clone()).stroke((1.0, theme.accent)));
                 if self.replies.len() < WIDTH as usize / 8 {
                     plot.points(
                         Points::new("", self.replies.clone())
