@@ -6,7 +6,7 @@ use egui_plot::{Line, MarkerShape, Points};
 use laglab_netcore::time::Micros;
 use laglab_sim::import::{ImportError, Probe, Trace, TraceOptions, TraceSummary};
 use laglab_sim::metrics::rounded;
-use laglab_sim::settings::{Attachment, Change, Key, Settings, Value};
+use laglab_sim::settings::{Attachment, Change, Key, Value};
 
 use super::{WIDTH, plot_area};
 use crate::theme::Theme;
@@ -33,8 +33,6 @@ impl Log {
         let lost = trace.probes().iter().filter(|probe| probe.rtt.is_none());
         let mut losses_s: Vec<f64> = lost.map(|probe| probe.at.as_secs_f64()).collect();
         losses_s.dedup_by(|next, kept| *next - *kept < bucket_s);
-        // The file keeps what this parses, so using it later does not hold up the window.
-        let _ = changes(None, file, options).map(|changes| Settings::default().with(&changes));
         Ok(Self {
             playback: trace.to_link().map(|_| trace.playback()),
             replies: scale::thin(&replies, bucket_s),

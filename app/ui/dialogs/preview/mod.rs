@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use egui::{Label, RichText, Ui, vec2};
 use laglab_sim::import::{ImportError, Motion, TraceOptions};
-use laglab_sim::settings::{Attachment, Change, Key, Value};
+use laglab_sim::settings::{Attachment, Change, Key, Settings, Value};
 
 use self::log::Log;
 use super::{Answer, buttons};
@@ -66,10 +66,24 @@ impl Preview {
 
     fn read(&mut self) {
         let (name, options) = (self.path.display().to_string(), self.options.clone());
+        // Ping may still be writing the log, so it is read from disk only once.
+        let known = self
+            .reading
+            .iter()
+            .flatten()
+            .next()
+            .map(|reading| reading.file.clone());
         self.job = Some(Job::start(&self.threading, "preview", move |_| {
-            let bytes = storage::read_attachment(&name).map_err(|error| anyhow!(error))?;
-            let file = Attachment::new(&name, bytes);
+            let load =
+                || storage::read_attachment(&name).map(|bytes| Attachment::new(&name, bytes));
+            let file = known
+                .map_or_else(load, Ok)
+                .map_err(|error| anyhow!(error))?;
             let (log, motion) = (Log::read(&file, &options), Motion::parse(file.bytes()));
+            // The file keeps what a setting parses from it, so using it will not hold up the window.
+            for changes in [log::changes(None, &file, &options)?, motion_changes(&file)?] {
+                let _ = Settings::default().with(&changes);
+            }
             Ok(Reading { file, log, motion })
         }));
     }
