@@ -51,6 +51,16 @@ fn next_and_back_work_while_playing_and_from_a_what_if() {
 }
 
 #[test]
+fn doing_it_for_a_student_who_holds_the_seat_hands_it_back() {
+    let mut user = studying("Predicting your own input");
+    user.wait(1.0);
+    user.click("Take over");
+    user.press(Key::PageDown);
+    user.wait(6.0);
+    assert!(user.sees("Confirmed"));
+}
+
+#[test]
 fn a_bookmark_is_not_lost_to_the_next_step_unasked() {
     let mut user = studying("Latency, and measuring it");
     user.press(Key::B);

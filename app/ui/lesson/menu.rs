@@ -10,8 +10,8 @@ pub(in crate::ui) fn menu(ui: &mut Ui, study: Option<&Study>, intents: &mut Vec<
     let open = study.and_then(|study| study.page.place);
     for (place, built_in) in course().iter().enumerate() {
         let lesson = &built_in.lesson;
-        // A space as wide as a digit lines the titles up.
-        let name = format!("{:\u{2007}>2}   {}", place + 1, lesson.title);
+        let number = RichText::new(format!("{:>2} ", place + 1));
+        let name = (number.monospace().weak(), lesson.title.as_str());
         let length = RichText::new(format!("{} steps", lesson.steps.len()));
         let entry = Button::selectable(open == Some(place), name).right_text(length.small().weak());
         if ui.add(entry).accessible_name(&lesson.title).clicked() {

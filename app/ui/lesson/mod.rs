@@ -244,6 +244,10 @@ impl Window {
         let exercise = study.page.step().exercise.as_ref();
         let solution = exercise.context("this step has no task")?.solution.clone();
         study.shown = true;
+        // A person who has the seat and keeps still would give the check nothing to measure.
+        if let Some(release) = self.parts.views.seat.release() {
+            self.document.submit(release);
+        }
         match solution {
             Solution::Act(actions) => actions.into_iter().try_for_each(|it| self.act_now(it)),
             Solution::Restart(scenario) => self.replace(self.restarting(scenario)),

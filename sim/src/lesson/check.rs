@@ -62,7 +62,7 @@ impl Check {
     /// What the figure has to be, such as `under 20 ms`.
     pub fn goal(&self) -> String {
         if self.requirement.bound().is_none() && self.requirement.limit() == 0.0 {
-            return "none".to_owned();
+            return "zero".to_owned();
         }
         let limit = with_unit(
             &rounded(self.requirement.limit()),
