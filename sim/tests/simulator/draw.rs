@@ -11,6 +11,7 @@ use rand_pcg::Pcg64;
 
 /// Lower tops than the settings allow, for those that would make a run slow.
 const AFFORDABLE: [(&str, f64); 2] = [("bodies", 40.0), ("clients", 6.0)];
+const HEALED_RTT_MS: f64 = 100.0;
 
 pub struct Plan {
     pub scenario: Scenario,
@@ -180,7 +181,13 @@ fn heal(scenario: &mut Scenario, tick: Tick, touched: &[Key]) {
         client: ClientId(number),
     });
     let idle = Action::Set("bots".parse().unwrap(), Value::Choice("none"));
-    for action in resets.chain(releases).chain([idle]) {
+    // An input also waits up to a tick on the server, so any less can stall for good.
+    let enough_ms = HEALED_RTT_MS + 1000.0 / f64::from(before.tick_hz);
+    let input_delay = Action::Set(
+        "lockstep.input_delay_ms".parse().unwrap(),
+        Value::Number(enough_ms),
+    );
+    for action in resets.chain(releases).chain([idle, input_delay]) {
         // Settings that need a restart stay as they were drawn.
         let _ = scenario.insert(tick, action);
     }

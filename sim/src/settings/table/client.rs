@@ -62,7 +62,7 @@ pub(super) fn rows() -> Vec<Declaration> {
             .help("A block vanishes when the predicted ball hits it, and comes back if the server disagrees."),
         setting("lockstep.input_delay_ms", "Input delay", Session(|s, v| s.lockstep.input_delay = v.millis()))
             .number([0.0, 2500.0], "ms", 150.0).basic().when(|s, _| s.is_lockstep())
-            .help("How far ahead inputs are scheduled. Below the round trip, the game has to wait for them."),
+            .help("How far ahead inputs are scheduled. Below the round trip plus a tick, the game may have to wait for them."),
         setting("client.preset", "Behave like", Preset(preset::client_values))
             .preset::<ClientPreset>().when(|s, c| interpolates(s, c) || predicts(s, c))
             .help("Sets interpolation, extrapolation and smoothing to an engine's defaults at the current rates. \

@@ -1,0 +1,122 @@
+//! Session files, damaged both outside their checksums and inside them.
+
+#![no_main]
+
+use std::io::{Cursor, Read, Write};
+use std::sync::LazyLock;
+
+use arbitrary::Arbitrary;
+use flate2::Compression;
+use flate2::read::{ZlibDecoder, ZlibEncoder};
+use laglab_fuzz::Edit;
+use laglab_netcore::time::Tick;
+use laglab_sim::metrics::{Metrics, TickRows};
+use laglab_sim::record::PacketId;
+use laglab_sim::recording::Recording;
+use laglab_sim::scenario::Scenario;
+use laglab_sim::{file, rerun};
+use libfuzzer_sys::fuzz_target;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+const GAMES: [&str; 2] = [
+    "scene=arena client.mode=reconcile link.delay_ms=5 link.loss_pct=10",
+    "scene=breakout link.delay_ms=5 link.jitter_ms=5 wire.quantize_server=false",
+];
+
+#[derive(Arbitrary, Debug)]
+enum Place {
+    Zip,
+    Entry(u8),
+    Frames,
+}
+
+#[derive(Clone)]
+struct Entry {
+    name: String,
+    bytes: Vec<u8>,
+    /// A chunk's frames, which follow its summary compressed.
+    frames: Option<Vec<u8>>,
+}
+
+fn read_all(mut input: impl Read) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.read_to_end(&mut bytes).ok().map(|_| bytes)
+}
+
+fn unpack(sets: &str) -> Vec<Entry> {
+    let scenario = Scenario::from_sets(&sets.split(' ').collect::<Vec<_>>()).unwrap();
+    let (recording, _) = rerun::record(scenario, Tick(20), |_| true).unwrap();
+    let mut saved = Vec::new();
+    file::save(&recording, &mut saved).unwrap();
+    let mut zip = ZipArchive::new(Cursor::new(saved)).unwrap();
+    let entry = |index| {
+        let entry = zip.by_index(index).unwrap();
+        let (name, mut bytes) = (entry.name().to_owned(), read_all(entry).unwrap());
+        let frames = name.starts_with("frames/").then(|| {
+            let inflate = |at| Some((at, read_all(ZlibDecoder::new(&bytes[at..]))?));
+            let (summary_len, frames) = (0..).find_map(inflate).unwrap();
+            bytes.truncate(summary_len);
+            frames
+        });
+        Entry {
+            name,
+            bytes,
+            frames,
+        }
+    };
+    // The manifest, the scenario, the classes, the bookmarks and one chunk.
+    (0..5).map(entry).collect()
+}
+
+fn pack(entries: Vec<Entry>) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+    for entry in entries {
+        zip.start_file(entry.name, stored).unwrap();
+        zip.write_all(&entry.bytes).unwrap();
+        if let Some(frames) = entry.frames {
+            let mut packed = ZlibEncoder::new(&frames[..], Compression::none());
+            std::io::copy(&mut packed, &mut zip).unwrap();
+        }
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// What `replay`, its CSV and `inspect` do.
+fn read(recording: &Recording) {
+    let (mut metrics, mut rows) = (Metrics::without_warm_up(), TickRows::default());
+    for frame in recording.scan().map_while(Result::ok) {
+        metrics.push(&frame);
+        rows.of(&frame);
+    }
+    metrics.report(0);
+    recording.marks(..).count();
+    recording
+        .dissect(PacketId(recording.packet_count().saturating_sub(1)))
+        .ok();
+    rerun::verify(recording, |tick| tick < Tick(3)).ok();
+}
+
+static SOUND: LazyLock<[Vec<Entry>; 2]> = LazyLock::new(|| GAMES.map(unpack));
+
+fuzz_target!(|input: (bool, Vec<(Place, Edit)>)| {
+    let (game, edits) = input;
+    let mut entries = SOUND[usize::from(game)].clone();
+    let count = entries.len();
+    for (place, edit) in &edits {
+        match place {
+            Place::Zip => {}
+            Place::Entry(index) => edit.apply(&mut entries[usize::from(*index) % count].bytes),
+            Place::Frames => edit.apply(entries[count - 1].frames.as_mut().unwrap()),
+        }
+    }
+    let mut bytes = pack(entries);
+    let outside = edits
+        .iter()
+        .filter(|(place, _)| matches!(place, Place::Zip));
+    outside.for_each(|(_, edit)| edit.apply(&mut bytes));
+    if let Ok(opened) = file::open(Cursor::new(bytes)) {
+        read(&opened.recording);
+    }
+});
