@@ -7,7 +7,6 @@ mod render;
 mod storage;
 mod sweeping;
 mod theme;
-#[allow(dead_code, unused_imports)]
 mod udp;
 mod ui;
 mod worker;

@@ -1,6 +1,6 @@
 //! `laglab join`: a client of a server in another process.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use laglab_sim::Role;
 use laglab_sim::scenario::Scenario;
 use laglab_sim::settings::Settings;
@@ -8,6 +8,7 @@ use laglab_sim::settings::Settings;
 use super::args::Sets;
 use super::{Outcome, live};
 use crate::udp;
+use crate::ui::{self, Plan};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -35,5 +36,11 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         !args.live.is_any_given(),
         "--seconds, --json and --save need --headless"
     );
-    bail!("the window is not built yet")
+    let plan = Plan {
+        scenario,
+        role: Role::Join(server),
+        address: server,
+    };
+    ui::open(plan.into(), None)?;
+    Ok(Outcome::Done)
 }

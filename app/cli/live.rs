@@ -15,7 +15,7 @@ use laglab_sim::{Role, Session};
 
 use super::{Outcome, interrupt, output};
 use crate::storage::Draft;
-use crate::udp::{self, words};
+use crate::udp::{self, Sides, words};
 
 #[derive(clap::Args)]
 pub(super) struct Live {
@@ -46,7 +46,7 @@ pub(super) fn note_idle_changes(changes: &[Change], role: Role) {
         "the server"
     };
     for (key, _) in changes {
-        if !udp::has_effect(key.declaration(), serves, !serves) {
+        if !Sides::from(role).heed(key.declaration()) {
             eprintln!("note: `{key}` has no effect here: it is up to {chooser}");
         }
     }

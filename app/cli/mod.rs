@@ -4,7 +4,7 @@ mod args;
 mod grid;
 mod init;
 mod inspect;
-mod interrupt;
+pub(crate) mod interrupt;
 mod join;
 mod list;
 mod live;

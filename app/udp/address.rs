@@ -10,20 +10,25 @@ pub(crate) const DEFAULT_PORT: u16 = 27_960;
 /// Reads `HOST:PORT`, `HOST` or `PORT`. A host is a name, or an IPv4 or IPv6 address; with none,
 /// it is loopback. Looking up a name can block.
 pub(crate) fn resolve(text: &str) -> Result<SocketAddr> {
-    parse(text.trim()).with_context(|| {
+    resolve_with_port(text, DEFAULT_PORT)
+}
+
+/// As [`resolve`], with the port to use if `text` names none.
+pub(crate) fn resolve_with_port(text: &str, usual_port: u16) -> Result<SocketAddr> {
+    parse(text.trim(), usual_port).with_context(|| {
         format!(
             "`{text}` is not an address such as 192.168.1.20:{DEFAULT_PORT} or [::1]:{DEFAULT_PORT}"
         )
     })
 }
 
-fn parse(text: &str) -> Result<SocketAddr> {
+fn parse(text: &str, usual_port: u16) -> Result<SocketAddr> {
     ensure!(!text.is_empty(), "it is empty");
     if let Ok(address) = text.parse() {
         return Ok(address);
     }
     if let Ok(ip) = text.trim_matches(['[', ']']).parse::<IpAddr>() {
-        return Ok((ip, DEFAULT_PORT).into());
+        return Ok((ip, usual_port).into());
     }
     let is_numeric = |text: &str| text.chars().all(|c| c.is_ascii_digit() || c == '.');
     let (host, port) = match text.rsplit_once(':') {
@@ -31,7 +36,7 @@ fn parse(text: &str) -> Result<SocketAddr> {
         None if is_numeric(text) && !text.contains('.') => ("", Some(text)),
         None => (text, None),
     };
-    let port = port.map_or(Ok(DEFAULT_PORT), str::parse).ok();
+    let port = port.map_or(Ok(usual_port), str::parse).ok();
     let port = port.context("a port is a number from 0 to 65535")?;
     if host.is_empty() {
         return Ok((Ipv4Addr::LOCALHOST, port).into());

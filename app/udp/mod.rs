@@ -2,6 +2,7 @@
 
 mod address;
 mod pump;
+mod sides;
 pub(crate) mod socket;
 pub(crate) mod words;
 
@@ -9,11 +10,12 @@ use std::net::SocketAddr;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use laglab_sim::scenario::Scenario;
-use laglab_sim::settings::{Declaration, Group, Key, Value};
+use laglab_sim::settings::{Key, Value};
 use laglab_sim::{Role, Session};
 
-pub(crate) use self::address::{DEFAULT_PORT, resolve};
+pub(crate) use self::address::{DEFAULT_PORT, resolve, resolve_with_port};
 pub(crate) use self::pump::Pump;
+pub(crate) use self::sides::{Sides, is_elsewhere};
 
 /// Starts `scenario` in `role`. A host or a server listens on `listen`; a joining client ignores it.
 pub(crate) fn open(scenario: Scenario, role: Role, listen: SocketAddr) -> Result<(Session, Pump)> {
@@ -32,16 +34,6 @@ pub(crate) fn open(scenario: Scenario, role: Role, listen: SocketAddr) -> Result
         _ => socket::listen(listen)?,
     };
     Ok((session, Pump::new(socket)?))
-}
-
-/// Whether `setting` changes anything in a process that has, or lacks, a server and a client.
-pub(crate) fn has_effect(setting: &Declaration, has_server: bool, has_client: bool) -> bool {
-    match (setting.name, setting.group) {
-        ("clients", _) => false,
-        ("bots", _) | (_, Group::Network) => true,
-        (_, Group::Client) => has_client,
-        _ => has_server,
-    }
 }
 
 /// The default delay stands in for a network. With a real one, only a delay that was asked for is added.

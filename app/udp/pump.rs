@@ -3,11 +3,11 @@
 use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use crossbeam_channel::{Receiver, Sender};
 use laglab_netcore::MAX_PACKET_BYTES;
 use laglab_netcore::link::DelayLine;
 use laglab_netcore::time::Micros;
@@ -45,7 +45,8 @@ pub(crate) struct Pump {
 impl Pump {
     pub(super) fn new(socket: UdpSocket) -> Result<Self> {
         let (socket, stop) = (Arc::new(socket), Arc::new(AtomicBool::new(false)));
-        let (sender, arrivals) = crossbeam_channel::bounded(MOST_WAITING_IN);
+        // Not crossbeam's, which yields before it sleeps: on a busy machine that costs whole ticks.
+        let (sender, arrivals) = mpsc::sync_channel(MOST_WAITING_IN);
         let shared = (Arc::clone(&socket), Arc::clone(&stop));
         let reader = thread::Builder::new().name("socket reader".into());
         let reader = reader.spawn(move || read(&shared.0, &sender, &shared.1));
@@ -93,7 +94,8 @@ impl Pump {
                     .outgoing
                     .next_due()
                     .map_or(next_event, |due| due.min(next_event));
-                self.held = self.arrivals.recv_deadline(epoch + duration(wake)).ok();
+                let wait = (epoch + duration(wake)).saturating_duration_since(Instant::now());
+                self.held = self.arrivals.recv_timeout(wait).ok();
             }
         }
     }
@@ -141,7 +143,7 @@ fn duration(time: Micros) -> Duration {
     Duration::from_micros(time.0.max(0) as u64)
 }
 
-fn read(socket: &UdpSocket, arrivals: &Sender<Arrival>, stop: &AtomicBool) {
+fn read(socket: &UdpSocket, arrivals: &SyncSender<Arrival>, stop: &AtomicBool) {
     // One byte over, so that a datagram that is too long is not cut down to one that fits.
     let mut buffer = [0; MAX_PACKET_BYTES + 1];
     while !stop.load(Ordering::Relaxed) {

@@ -12,7 +12,7 @@ pub(crate) const NOT_ENCRYPTED: &str =
 /// Who can join a server that listens on `own`, and what they should type.
 pub(crate) fn invitation(own: SocketAddr) -> String {
     if own.ip().is_loopback() {
-        return "Only this machine can join; listen on 0.0.0.0 to let others in.".into();
+        return "Only this machine can join. For others, listen on 0.0.0.0.".into();
     }
     let addresses = super::address::reachable_at(own);
     let addresses: Vec<_> = addresses.iter().map(SocketAddr::to_string).collect();

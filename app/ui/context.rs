@@ -8,6 +8,8 @@ use laglab_sim::settings::Settings;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
+use crate::udp::{self, Sides};
+
 /// The recording, and where in it the user is looking.
 #[derive(Clone, Copy)]
 pub(crate) struct PanelContext<'a> {
@@ -30,6 +32,16 @@ pub(crate) struct PanelContext<'a> {
 }
 
 impl PanelContext<'_> {
+    /// Which ends of the link ran in this process.
+    pub fn sides(&self) -> Sides {
+        Sides::of(self.recording)
+    }
+
+    /// Whether the focused client plays in another process, so that only its packets are known.
+    pub fn is_client_elsewhere(&self) -> bool {
+        udp::is_elsewhere(self.recording, self.client)
+    }
+
     /// The selected correction.
     pub fn correction(&self) -> Option<Correction> {
         self.selection?.find_correction(self.recording)

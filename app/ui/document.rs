@@ -13,7 +13,7 @@ use laglab_sim::settings::Settings;
 use super::playhead::Extent;
 use super::what_if::WhatIf;
 use crate::storage::Abandoned;
-use crate::worker::{Job, Request, Runner, Threading, Worker};
+use crate::worker::{Endpoint, Job, Request, Runner, Threading, Worker};
 
 pub(super) struct Document {
     pub name: String,
@@ -33,6 +33,7 @@ pub(super) struct Live {
     worker: Worker,
     speed: f64,
     pub slowed_to: Option<f64>,
+    endpoint: Option<Endpoint>,
 }
 
 /// Whether this build reproduces an opened recording.
@@ -48,6 +49,7 @@ impl Document {
     pub fn live(runner: Runner, threading: &Threading) -> anyhow::Result<Self> {
         let recording = runner.recording().clone();
         let live = Live {
+            endpoint: runner.endpoint().cloned(),
             worker: Worker::start(runner, threading)?,
             speed: 0.0,
             slowed_to: None,
@@ -106,6 +108,7 @@ impl Document {
         let mut ended = news.lost;
         if let Some(view) = news.view {
             (self.recording, live.slowed_to) = (view.recording, view.slowed_to);
+            live.endpoint = view.endpoint;
             ended |= view.ended;
         }
         if news.lost {
@@ -120,6 +123,11 @@ impl Document {
 
     pub fn is_networked(&self) -> bool {
         self.recording.origin() == Origin::Networked
+    }
+
+    /// The socket that the session is playing over, while it is.
+    pub fn endpoint(&self) -> Option<&Endpoint> {
+        self.live.as_ref()?.endpoint.as_ref()
     }
 
     pub fn last_tick(&self) -> Tick {

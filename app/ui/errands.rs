@@ -226,7 +226,11 @@ impl Window {
         });
     }
 
-    fn read(&mut self, name: &str, work: impl FnOnce() -> Result<Vec<Intent>> + Send + 'static) {
+    pub(super) fn read(
+        &mut self,
+        name: &str,
+        work: impl FnOnce() -> Result<Vec<Intent>> + Send + 'static,
+    ) {
         self.reads
             .push(Job::start(&self.host.threading, name, |_| work()));
     }

@@ -13,10 +13,12 @@ use super::context::{PanelAction, PlotKind};
 use super::dialogs::Dialog;
 use super::lesson::{Ask, Page};
 use super::messages::Message;
+use super::network::{NetworkIntent, Plan};
 use crate::storage::Abandoned;
 
 pub(crate) enum Intent {
     Panel(PanelAction),
+    Network(NetworkIntent),
     TogglePlay,
     /// Move by this many ticks.
     Step(i64),
@@ -75,6 +77,7 @@ pub(crate) enum Next {
         /// What plays in place of the step's own scenario, when the step is already open.
         restarted: Option<Box<Scenario>>,
     },
+    Networked(Box<Plan>),
     Recorded {
         name: String,
         recording: Box<Recording>,

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use eframe::{App, CreationContext, Frame, NativeOptions, Storage};
-use egui::{Context, Ui, Vec2, ViewportBuilder, vec2};
+use egui::{Context, Ui, Vec2, ViewportBuilder, ViewportCommand, vec2};
 
 use super::intent::{Intent, Next};
 use super::messages::Message;
 use super::window::{Host, Window};
+use crate::cli::interrupt;
 use crate::storage;
 use crate::worker::Threading;
 
@@ -73,6 +74,11 @@ struct Desktop(Window);
 impl App for Desktop {
     fn logic(&mut self, ctx: &Context, _: &mut Frame) {
         self.0.catch_up(ctx);
+        if self.0.document.endpoint().is_some() {
+            // Closing says goodbye to the other side, which being killed would not.
+            let ctx = ctx.clone();
+            interrupt::listen(move || ctx.send_viewport_cmd(ViewportCommand::Close));
+        }
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut Frame) {

@@ -100,6 +100,7 @@ impl Window {
         }
         let backdrop = Frame::new().fill(theme.backdrop).inner_margin(GAP);
         CentralPanel::default().frame(backdrop).show(ui, |ui| {
+            self.document.network_strip(ui, self.gaze.client, intents);
             if let Some(what_if) = &self.document.what_if {
                 what_if.banner(ui, self.document.last_tick(), intents);
             }

@@ -111,8 +111,9 @@ impl Messages {
         }
     }
 
-    pub fn show(&mut self, ctx: &Context, clock: Duration, intents: &mut Vec<Intent>) {
-        let mut top = 52.0;
+    /// `below` is the height of whatever, under the top bar, must stay in sight.
+    pub fn show(&mut self, ctx: &Context, clock: Duration, below: f32, intents: &mut Vec<Intent>) {
+        let mut top = 52.0 + below;
         let mut shown = 0;
         self.0.retain_mut(|message| {
             shown += 1;

@@ -17,6 +17,7 @@ use super::playhead::Playhead;
 use super::timeline;
 use super::what_if::{Trunk, WhatIf};
 use super::window::{Gaze, Window};
+use crate::udp::words;
 use crate::worker::{Request, Runner};
 
 impl Window {
@@ -30,6 +31,7 @@ impl Window {
     fn try_obey(&mut self, intent: Intent, ctx: &Context) -> Result<()> {
         match intent {
             Intent::Panel(action) => self.obey_panel(action)?,
+            Intent::Network(intent) => self.obey_network(intent),
             Intent::TogglePlay if self.playhead.playing => self.pause(),
             Intent::TogglePlay => self.playhead.play(self.document.extent()),
             Intent::Step(ticks) => self.run_or_seek(self.playhead.tick.offset(ticks)),
@@ -254,7 +256,7 @@ impl Window {
 
     fn restart(&mut self, settings: Settings, seed: u64) -> Result<()> {
         anyhow::ensure!(
-            !(self.document.is_networked() && self.document.live.is_some()),
+            self.document.endpoint().is_none(),
             "That needs a restart, which would disconnect the other side. Start again from Network."
         );
         let next = Scenario::new(&settings.scene.to_string(), settings);
@@ -273,6 +275,9 @@ impl Window {
     }
 
     fn replace_now(&mut self, next: Next) -> Result<()> {
+        if let Next::Networked(plan) = &next {
+            self.free_port_for(plan);
+        }
         let document = match next {
             Next::Variant => {
                 let outcome = self.document.what_if.as_ref().and_then(WhatIf::outcome);
@@ -324,7 +329,9 @@ impl Window {
                 };
                 if worth_telling {
                     self.messages
-                        .add(Message::remark(super::widgets::sentence(notice)));
+                        .add(Message::remark(super::widgets::sentence(words::notice(
+                            &frame, notice,
+                        ))));
                 }
             }
         }

@@ -1,12 +1,13 @@
 //! The top bar: menus on the left, the transport in the middle, the session's state on the right.
 
 use egui::{Align, DragValue, Layout, MenuBar, RichText, Ui, vec2};
-use laglab_sim::rerun::Verdict;
+use laglab_sim::rerun::{RerunError, Verdict};
 
 use super::dialogs::Dialog;
 use super::document::Check;
 use super::icons::Icon;
 use super::intent::{Errand, Intent};
+use super::network::NetworkIntent;
 use super::playhead::SPEEDS;
 use super::widgets::{self, icon_button};
 use super::window::Window;
@@ -41,6 +42,13 @@ impl Window {
                 lesson::menu(ui, self.study.as_ref(), intents)
             });
             ui.menu_button("Scenario", |ui| self.scenario_menu(ui, intents));
+            if ui
+                .button("Network")
+                .on_hover_text("Host a game, or join one")
+                .clicked()
+            {
+                intents.push(NetworkIntent::ShowStartPanel.into());
+            }
             ui.menu_button("Open", |ui| self.open_menu(ui, intents));
             ui.menu_button("Save", |ui| self.save_menu(ui, intents));
             ui.menu_button("View", |ui| self.view_menu(ui, intents));
@@ -273,6 +281,11 @@ impl Window {
                 "Live".to_owned(),
                 theme.good,
                 "Changes apply to the running session.".to_owned(),
+            ),
+            _ if document.is_networked() => (
+                "Replay".to_owned(),
+                theme.accent,
+                format!("There is no what-if: {}.", RerunError::Networked),
             ),
             _ => (
                 "Replay".to_owned(),

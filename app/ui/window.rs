@@ -19,6 +19,7 @@ use super::intent::{Intent, Next};
 use super::layout::Parts;
 use super::lesson::Study;
 use super::messages::{Message, Messages};
+use super::network::{self, StartForm};
 use super::playhead::{Playhead, TimeAxis};
 use super::preferences::{Panels, Preferences};
 use super::tune::Tune;
@@ -40,6 +41,8 @@ pub struct Window {
     pub(super) parts: Parts,
     pub(super) tune: Tune,
     pub(super) dialog: Option<Dialog>,
+    /// The start panel as it was last filled in.
+    pub(super) start_form: StartForm,
     pub(super) messages: Messages,
     /// Files being read, and the desktop's dialogs. Each says what to do once it is done.
     pub(super) reads: Vec<Job<Vec<Intent>>>,
@@ -131,6 +134,9 @@ impl Host {
                 let scenario = restarted.map_or_else(|| page.step().scenario.clone(), |it| *it);
                 self.run(Runner::local(scenario))?
             }
+            Next::Networked(plan) => {
+                self.run(Runner::networked(plan.scenario, plan.role, plan.address)?)?
+            }
             Next::Recorded {
                 name,
                 recording,
@@ -174,6 +180,7 @@ impl Window {
             parts: Parts::default(),
             tune: Tune::default(),
             dialog: None,
+            start_form: StartForm::default(),
             messages: Messages::default(),
             reads: Vec::new(),
             writes: Vec::new(),
@@ -253,7 +260,11 @@ impl Window {
         let dropped = ctx.input(|input| input.raw.dropped_files.first().cloned());
         intents.extend(dropped.map(|file| Intent::Open(file.path().to_owned())));
         self.draw(ui, &mut intents);
-        self.messages.show(&ctx, self.clock, &mut intents);
+        let strip = self
+            .document
+            .endpoint()
+            .map_or(0.0, |_| network::STRIP_HEIGHT);
+        self.messages.show(&ctx, self.clock, strip, &mut intents);
         self.dialog = self
             .dialog
             .take()

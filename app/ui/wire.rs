@@ -11,6 +11,7 @@ use laglab_sim::record::{Direction, Fate, Packet};
 use super::context::{PanelAction, PanelContext, Selection};
 use super::icons::Icon;
 use crate::theme::{self, SMALL, Theme};
+use crate::udp::Sides;
 
 /// Packets sent longer ago than this are not looked for.
 const LONGEST_FLIGHT: Micros = Micros::from_secs(3);
@@ -73,6 +74,8 @@ struct Cable {
     caption_at: Pos2,
     direction: Direction,
     delay: Micros,
+    /// A real network is in the path too.
+    is_added: bool,
     colour: Color32,
 }
 
@@ -92,6 +95,7 @@ impl Cable {
             caption_at: rect.center_top() + vec2(0.0, 6.0),
             direction,
             delay: ctx.settings.link(ctx.client, direction).delay,
+            is_added: ctx.is_client_elsewhere() || ctx.sides() == Sides::Client,
             colour,
         }
     }
@@ -101,9 +105,10 @@ impl Cable {
         curve.stroke = Stroke::new(2.0, theme.hovered).into();
         painter.add(curve);
         let millis = self.delay.as_millis_f64();
-        let (name, delay) = match self.direction {
-            Direction::Down => ("← state", format!("{millis:.0} ms")),
-            Direction::Up => ("input →", format!("{millis:.0} ms")),
+        let delay = format!("{}{millis:.0} ms", if self.is_added { "UDP +" } else { "" });
+        let name = match self.direction {
+            Direction::Down => "← state",
+            Direction::Up => "input →",
         };
         let (top, anchor) = (self.caption_at, Align2::CENTER_TOP);
         let name = painter.text(top, anchor, name, theme::bold(SMALL), self.colour);

@@ -6,6 +6,7 @@
 mod job;
 mod pacer;
 mod runner;
+mod socket;
 
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
@@ -16,6 +17,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, TryRecvError, bounde
 
 pub(crate) use job::{Job, Progress};
 pub(crate) use runner::{Request, Runner, View};
+pub(crate) use socket::Endpoint;
 
 /// The worker takes requests at least this often, however far behind it is.
 const SLICE: Duration = Duration::from_millis(12);
@@ -50,6 +52,10 @@ impl Worker {
     pub fn start(runner: Runner, threading: &Threading) -> anyhow::Result<Self> {
         Ok(match threading {
             Threading::Background(wake) => Self::Background(Remote::spawn(runner, wake.clone())?),
+            // Other processes keep real time, whatever clock the caller has.
+            Threading::Inline if runner.endpoint().is_some() => {
+                Self::Background(Remote::spawn(runner, Arc::new(|| {}))?)
+            }
             Threading::Inline => Self::Inline {
                 runner: Box::new(runner),
                 now: Duration::ZERO,
@@ -160,6 +166,8 @@ fn serve(mut runner: Runner, inbox: &Receiver<Option<Request>>, outbox: &Outbox)
         runner.advance(started.elapsed(), || slice.elapsed() < SLICE);
         outbox.publish(&mut runner);
         let first = match runner.idle_for() {
+            // Even a wait of no length would give the processor away, and a real peer does not wait.
+            Some(Duration::ZERO) => Err(RecvTimeoutError::Timeout),
             Some(idle) => inbox.recv_deadline(slice + idle),
             None => inbox.recv().map_err(RecvTimeoutError::from),
         };

@@ -1,15 +1,18 @@
 //! Owns a live session: steps it when ticks are due, records it and spools it.
 
+use std::net::SocketAddr;
 use std::path::Path;
 use std::time::Duration;
 
 use laglab_netcore::time::Tick;
-use laglab_sim::Session;
 use laglab_sim::recording::{Bookmark, Origin, Recording};
 use laglab_sim::scenario::{Action, Scenario};
+use laglab_sim::{Role, Session};
 
 use super::pacer::Pacer;
+use super::socket::{Endpoint, Socket};
 use crate::storage::Spool;
+use crate::udp;
 
 /// What the window asks of the worker.
 pub(crate) enum Request {
@@ -30,12 +33,15 @@ pub(crate) struct View {
     pub slowed_to: Option<f64>,
     /// The session can run no further.
     pub ended: bool,
+    pub endpoint: Option<Endpoint>,
 }
 
 pub(crate) struct Runner {
     session: Session,
     recording: Recording,
     pacer: Pacer,
+    /// With one, ticks follow the real clock, and cannot be paused or hurried.
+    socket: Option<Socket>,
     target: Tick,
     spool: Option<Spool>,
     ended: bool,
@@ -53,12 +59,23 @@ impl Runner {
         runner
     }
 
+    /// A session that plays `role` over a real socket, and has run its first tick.
+    pub fn networked(scenario: Scenario, role: Role, address: SocketAddr) -> anyhow::Result<Self> {
+        let (session, pump) = udp::open(scenario, role, address)?;
+        let recording = Recording::new(session.scenario().clone(), Origin::Networked);
+        let mut runner = Self::resume(recording, session);
+        runner.socket = Some(Socket::new(pump, role));
+        runner.step();
+        Ok(runner)
+    }
+
     /// Carries on from the end of `recording`, which `session` made.
     pub fn resume(recording: Recording, session: Session) -> Self {
         Self {
             pacer: Pacer::paused(recording.tick_rate()),
             session,
             recording,
+            socket: None,
             target: Tick(0),
             spool: None,
             ended: false,
@@ -77,6 +94,10 @@ impl Runner {
         &self.recording
     }
 
+    pub fn endpoint(&self) -> Option<&Endpoint> {
+        Some(&self.socket.as_ref()?.endpoint)
+    }
+
     pub(super) fn handle(&mut self, request: Request, now: Duration) {
         match request {
             Request::Submit(action) => match self.session.submit(action) {
@@ -92,9 +113,15 @@ impl Runner {
 
     /// Runs the ticks that are due at `now`, for as long as `has_time` allows.
     pub(super) fn advance(&mut self, now: Duration, mut has_time: impl FnMut() -> bool) {
-        self.pacer.accrue(now);
-        while !self.ended && has_time() && (self.is_short_of_target() || self.pacer.take()) {
-            self.step();
+        if let Some(socket) = &mut self.socket {
+            if socket.take_tick(&mut self.session) {
+                self.step();
+            }
+        } else {
+            self.pacer.accrue(now);
+            while !self.ended && has_time() && (self.is_short_of_target() || self.pacer.take()) {
+                self.step();
+            }
         }
         if let Some(Err(error)) = self
             .spool
@@ -107,7 +134,10 @@ impl Runner {
 
     /// How long after the last `advance` the next is needed; none until a request comes.
     pub(super) fn idle_for(&self) -> Option<Duration> {
-        match (self.ended, self.is_short_of_target()) {
+        match (
+            self.ended,
+            self.socket.is_some() || self.is_short_of_target(),
+        ) {
             (true, _) => None,
             (false, true) => Some(Duration::ZERO),
             (false, false) => self.pacer.idle_for(),
@@ -120,6 +150,7 @@ impl Runner {
             recording: self.recording.clone(),
             slowed_to: self.pacer.slowed_to(),
             ended: self.ended,
+            endpoint: self.endpoint().cloned(),
         })
     }
 
@@ -130,12 +161,25 @@ impl Runner {
     fn step(&mut self) {
         if let Err(full) = self.recording.advance(&mut self.session) {
             self.ended = true;
+            self.hang_up();
             self.report(&full.into());
         }
         self.changed = true;
     }
 
+    fn hang_up(&mut self) {
+        if let Some(socket) = self.socket.take() {
+            socket.close(&mut self.session);
+        }
+    }
+
     fn report(&mut self, error: &anyhow::Error) {
         self.problems.push(format!("{error:#}"));
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        self.hang_up();
     }
 }

@@ -134,7 +134,7 @@ fn each_side_records_what_it_can_know_with_the_emulated_link_on_top() {
             "shown_error_m",
             "wire_rtt_ms",
             "down_loss_pct",
-            "block_lag_ms",
+            "corrections_by_cause",
         ] {
             assert!(side[needs_both].is_null(), "{needs_both} in {side}");
         }

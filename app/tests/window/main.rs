@@ -3,6 +3,7 @@
 mod files;
 mod inspector;
 mod lessons;
+mod network;
 mod playing;
 mod settings;
 mod time;

@@ -7,6 +7,7 @@ use egui::{Align, Context, Id, Key, Layout, Modal, TextEdit, Ui};
 use laglab_sim::recording::Bookmark;
 
 use super::intent::{Intent, Next};
+use super::network::StartForm;
 use super::{shortcuts, widgets};
 use crate::theme::GAP;
 pub(crate) use path::PathForm;
@@ -27,11 +28,12 @@ pub(crate) enum Dialog {
         bookmark: Bookmark,
         exists: bool,
     },
+    Start(StartForm),
     Help,
 }
 
 /// How a dialog's frame ended.
-enum Answer {
+pub(super) enum Answer {
     Waiting,
     Cancelled,
     Given(Intent),
@@ -47,6 +49,7 @@ impl Dialog {
             Self::Preview(preview) => (preview.title(), preview::WIDTH),
             Self::Unsaved { .. } => ("Save this session first?", 400.0),
             Self::Bookmark { .. } => ("Bookmark", 380.0),
+            Self::Start(_) => ("Start a session", 480.0),
             Self::Help => ("Shortcuts", 680.0),
         };
         let frame = egui::Frame::window(&ctx.global_style());
@@ -59,6 +62,7 @@ impl Dialog {
                 Self::Preview(preview) => preview.show(ui),
                 Self::Unsaved { next, .. } => unsaved(ui, next),
                 Self::Bookmark { bookmark, exists } => edit_bookmark(ui, bookmark, *exists),
+                Self::Start(form) => form.show(ui),
                 Self::Help => {
                     shortcuts::help_sheet(ui);
                     buttons(ui, "Close", |_| None)
@@ -78,7 +82,11 @@ impl Dialog {
 }
 
 /// A dialog's last row, from the right: its own buttons, then the one that dismisses it.
-fn buttons(ui: &mut Ui, dismiss: &str, own: impl FnOnce(&mut Ui) -> Option<Answer>) -> Answer {
+pub(super) fn buttons(
+    ui: &mut Ui,
+    dismiss: &str,
+    own: impl FnOnce(&mut Ui) -> Option<Answer>,
+) -> Answer {
     ui.add_space(GAP);
     let size = egui::vec2(ui.available_width(), 26.0);
     let row = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {

@@ -14,6 +14,7 @@ use super::memo::{Lately, Memo};
 use super::outline::{round, wire_format};
 use super::parts::{Row, brief, length, stacked_bar, table, title_bar};
 use crate::theme::{GAP, Theme};
+use crate::udp::Sides;
 use crate::ui::context::{PanelAction, PanelContext};
 use crate::ui::plots::layer::{Layer, field_name};
 use crate::ui::widgets::{hint, section};
@@ -115,6 +116,10 @@ impl Spending {
 
     fn precision(&self, ui: &mut Ui, ctx: &PanelContext) -> Option<PanelAction> {
         section(ui, "Precision");
+        if ctx.sides() == Sides::Client {
+            hint(ui, "The server chooses the precision.");
+            return None;
+        }
         let format = wire_format(ctx.recording.frame(ctx.tick)?.stage?, ctx.settings);
         if format.encoding == Encoding::Raw {
             hint(

@@ -2,12 +2,13 @@
 
 use egui::{Label, RichText, Sense, Ui};
 use laglab_netcore::time::{Micros, Tick};
-use laglab_sim::record::{ConnectionView, Notice, NoticeKind};
+use laglab_sim::record::{ConnectionView, NoticeKind};
 use laglab_sim::recording::MarkKind;
 
 use super::memo::Memo;
 use super::parts::{Row, brief, table};
 use crate::theme::{BODY, GAP, Theme};
+use crate::udp;
 use crate::ui::context::{PanelAction, PanelContext};
 use crate::ui::widgets::{clock, hint, section, sentence, words};
 
@@ -22,7 +23,7 @@ pub(super) struct Connection {
 #[derive(Default)]
 struct Log {
     unread: Tick,
-    notices: Vec<(Micros, Notice)>,
+    notices: Vec<(Micros, NoticeKind, String)>,
 }
 
 impl Connection {
@@ -127,11 +128,13 @@ impl Log {
             .rev()
             .filter_map(|tick| ctx.recording.frame(tick))
         {
-            let notices = frame
-                .notices
-                .iter()
-                .rev()
-                .map(|notice| (frame.time, notice.clone()));
+            let notices = frame.notices.iter().rev().map(|notice| {
+                (
+                    frame.time,
+                    notice.kind.clone(),
+                    udp::words::notice(&frame, notice),
+                )
+            });
             self.notices.splice(..0, notices);
         }
         self.notices.truncate(MOST_NOTICES);
@@ -144,8 +147,8 @@ impl Log {
             hint(ui, "Nobody has joined yet.");
         }
         let mut asked = None;
-        for (at, notice) in &self.notices {
-            let ink = match notice.kind {
+        for (at, kind, text) in &self.notices {
+            let ink = match kind {
                 NoticeKind::Joined => theme.text,
                 NoticeKind::Left(_) => theme.warning,
                 _ => theme.bad,
@@ -160,7 +163,7 @@ impl Log {
                     asked = Some(PanelAction::Seek(*at));
                 }
                 ui.add(
-                    Label::new(RichText::new(sentence(notice)).size(BODY - 1.0).color(ink)).wrap(),
+                    Label::new(RichText::new(sentence(text)).size(BODY - 1.0).color(ink)).wrap(),
                 );
             });
         }

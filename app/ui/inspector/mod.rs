@@ -20,7 +20,7 @@ mod why;
 use egui::{ScrollArea, Ui};
 
 use super::context::{InspectorTab, PanelAction, PanelContext, Selection};
-use super::widgets::tabs;
+use super::widgets::{empty_state, tabs, words};
 use crate::theme::GAP;
 
 pub(super) use figures::{name as figure_name, with_unit};
@@ -65,6 +65,14 @@ impl Inspector {
 
     fn scrolling_tab(&mut self, ui: &mut Ui, ctx: &PanelContext) -> Option<PanelAction> {
         match ctx.tab {
+            InspectorTab::Why | InspectorTab::Delay if ctx.is_client_elsewhere() => {
+                let advice = "Only its own window knows what it showed. Packets, Channels and Bits have the server's side.";
+                empty_state(
+                    ui,
+                    &format!("{} is not in this process", words(ctx.client)),
+                    advice,
+                );
+            }
             InspectorTab::Connection => return self.connection.show(ui, ctx),
             InspectorTab::Bandwidth => return self.bandwidth.show(ui, ctx),
             InspectorTab::Delay => self.delay.show(ui, ctx),

@@ -11,6 +11,7 @@ use laglab_sim::recording::MarkKind;
 use super::memo::Memo;
 use super::parts::{Row, length, stacked_bar, table};
 use crate::theme::Theme;
+use crate::udp::Sides;
 use crate::ui::context::{PanelAction, PanelContext, Selection};
 use crate::ui::widgets::{clock, hint, section, swatch, words};
 
@@ -65,6 +66,12 @@ impl Recent {
             return None;
         }
         shares(ui, glitches);
+        if ctx.sides() == Sides::Client {
+            hint(
+                ui,
+                "Finding a cause takes the server's side, which is not here.",
+            );
+        }
         table(ui, |ui| {
             let clicked = glitches.iter().filter(|glitch| {
                 let (mut name, colour) = look(glitch.cause, Theme::of(ui));
@@ -132,6 +139,7 @@ fn glitches(frame: &Frame, id: ClientId) -> Vec<Glitch> {
         cause: None,
         body: None,
         size: match stall.missing.len() {
+            0 if frame.server.is_none() => "cause unknown".into(),
             0 => "short buffer".into(),
             count => format!("{count} missing"),
         },

@@ -2,13 +2,15 @@
 
 use egui::{RichText, Ui};
 use laglab_sim::metrics::{ClientReport, FigurePath};
+use laglab_sim::recording::Origin;
+use laglab_sim::rerun::RerunError;
 
 use super::figures::{help, is_distribution, name, progress, with_unit};
 use super::memo::RunningReport;
 use super::parts::{Row, brief, table};
 use crate::theme::{self, BODY, Theme};
 use crate::ui::context::PanelContext;
-use crate::ui::widgets::{clock, empty_state, hint, words};
+use crate::ui::widgets::{clock, empty_state, hint, sentence, words};
 
 const ORIGINAL_WIDTH: f32 = 54.0;
 const VARIANT_WIDTH: f32 = 92.0;
@@ -21,6 +23,13 @@ pub(super) struct WhatIf {
 
 impl WhatIf {
     pub fn show(&mut self, ui: &mut Ui, ctx: &PanelContext) {
+        if ctx.recording.origin() == Origin::Networked {
+            return empty_state(
+                ui,
+                "No what-if",
+                &format!("{}.", sentence(RerunError::Networked)),
+            );
+        }
         let Some(variant) = ctx.variant else {
             let advice = "Drag the timeline back and change a setting. The same moment plays again with the same network luck.";
             return empty_state(ui, "What if?", advice);

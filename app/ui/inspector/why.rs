@@ -10,6 +10,7 @@ use super::parts::{Row, journey, length, table, title_bar};
 use super::replay;
 use super::sequence::Sequence;
 use crate::theme::Theme;
+use crate::udp::Sides;
 use crate::ui::context::{CorrectionStep, PanelAction, PanelContext, Selection};
 use crate::ui::icons::Icon;
 use crate::ui::widgets::{card, clock, hint, icon_button, primary_button, section, words};
@@ -159,6 +160,10 @@ fn no_packet_to_blame(ctx: &PanelContext, mode: Mode) -> String {
     let interp = ctx.settings.client(ctx.client).interp.as_millis_f64();
     let gap = 1e3 / ctx.settings.snapshot_hz;
     match mode {
+        _ if ctx.sides() == Sides::Client => {
+            "The emulated link lost or delayed nothing. What the real network did is not known."
+                .into()
+        }
         Mode::Lockstep => "No packet on this client's link was overdue.".into(),
         _ => format!(
             "No packet is known to have been lost or late. The interpolation delay is set to {interp:.0} ms, and snapshots are {gap:.0} ms apart."

@@ -146,6 +146,9 @@ impl Plots {
             PlotKind::History => history::chart(&source),
             PlotKind::Correction => correction::chart(&source),
         };
+        if kind != PlotKind::SnapshotBits && ctx.is_client_elsewhere() {
+            chart.empty = Some(format!("Only {} knows, in its own process.", ctx.client));
+        }
         actions.extend(header::show(ui, &chart, kind, &mut self.choices));
         chart
             .traces

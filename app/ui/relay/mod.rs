@@ -94,7 +94,7 @@ impl<'a> Console<'a> {
         intents.extend(dropped.map(|file| Intent::Open(file.path().to_owned())));
         self.draw(ui, &mut intents);
         let clock = Duration::from_secs_f64(ctx.input(|input| input.time));
-        self.messages.show(&ctx, clock, &mut intents);
+        self.messages.show(&ctx, clock, 0.0, &mut intents);
         self.dialog = self
             .dialog
             .take()

@@ -3,10 +3,11 @@
 use egui::{Button, RichText, Ui, vec2};
 use laglab_netcore::time::Tick;
 use laglab_sim::record::{ClientId, ClientStatus, Direction};
-use laglab_sim::recording::{Origin, Recording};
+use laglab_sim::recording::Recording;
 use laglab_sim::scenario::Action;
 
 use crate::theme::BODY;
+use crate::udp;
 
 /// What a lesson calls each event.
 pub(crate) const NAMES: [&str; 6] = ["kick", "drop", "spike", "freeze", "leave", "desync"];
@@ -84,7 +85,7 @@ pub(crate) fn on_offer(recording: &Recording, tick: Tick, client: ClientId) -> V
             &format!("Disconnect {client}"),
             Action::Leave { client },
         );
-    } else if recording.origin() != Origin::Networked {
+    } else if !udp::is_elsewhere(recording, client) {
         let help = format!("Connect {client} to the game as it is now");
         offer("leave", "Join", &help, Action::Join { client });
     }

@@ -15,6 +15,7 @@ use super::context::{PanelAction, PanelContext};
 use super::intent::{Errand, Intent};
 use super::widgets;
 use crate::theme::SMALL;
+use crate::udp::Sides;
 pub(crate) use row::{describe, row};
 
 const MARGIN: Margin = Margin::symmetric(12, 8);
@@ -26,6 +27,8 @@ pub(super) struct SettingsPanel {
     one_client: bool,
     /// Edits to the link go to one direction alone.
     direction: Option<Direction>,
+    /// Over a real network, the settings of a side that runs elsewhere are left out.
+    networked: Option<Sides>,
 }
 
 /// What the panel is drawn from in one frame.
@@ -51,6 +54,7 @@ impl SettingsPanel {
         intents: &mut Vec<Intent>,
     ) {
         let sheet = Sheet { ctx, settings };
+        self.networked = sheet.is_networked().then(|| ctx.sides());
         let frame = Frame::new().inner_margin(MARGIN);
         let events = events::on_offer(ctx.recording, ctx.tick, ctx.client);
         if !events.is_empty() {
@@ -97,12 +101,7 @@ impl SettingsPanel {
 
     fn client_choice(&mut self, ui: &mut Ui, sheet: Sheet, intents: &mut Vec<Intent>) {
         let focused = sheet.ctx.client;
-        let serves_others = sheet.is_networked()
-            && sheet
-                .ctx
-                .recording
-                .frame(sheet.ctx.tick)
-                .is_some_and(|frame| frame.server.is_some());
+        let serves_others = self.networked.is_some_and(|sides| sides != Sides::Client);
         let seats = if serves_others {
             ClientId::LAST.0
         } else {
@@ -149,9 +148,11 @@ impl SettingsPanel {
         intents: &mut Vec<Intent>,
     ) {
         let unfolded = self.unfolded.contains(&group);
-        let offered = declarations()
-            .iter()
-            .filter(|setting| setting.group == group && setting.is_relevant(settings, client));
+        let offered = declarations().iter().filter(|setting| {
+            setting.group == group
+                && setting.is_relevant(settings, client)
+                && self.networked.is_none_or(|sides| sides.heed(setting))
+        });
         // A folded setting that has been changed stays in sight, so that nothing acts unseen.
         let (always, folded): (Vec<_>, Vec<_>) = offered.partition(|setting| {
             setting.basic || (!unfolded && settings.is_set(self.key(setting, client)))

@@ -5,9 +5,12 @@ use laglab_sim::record::Stage;
 
 use super::camera::fitting_scale;
 use crate::theme::GAP;
+use crate::udp::Sides;
 
 /// The height of a view's title row.
 pub(super) const HEADER: f32 = 30.0;
+/// The width of the view of a side that runs in another process.
+const ELSEWHERE_WIDTH: f32 = 150.0;
 
 /// The height of the figures under a view that is one of several.
 pub(super) const FOOTER: f32 = 16.0;
@@ -43,5 +46,25 @@ pub(super) fn arrange(area: Rect, stage: Option<Stage>, clients: usize) -> Arran
         clients: (0..clients).map(place).collect(),
         wire: Rect::from_x_y_ranges(server.left() - wire_width..=server.left(), area.y_range()),
         server,
+    }
+}
+
+impl Arrangement {
+    /// Gives the one side that can be seen nearly all the room.
+    pub fn favouring(self, sides: Sides) -> Self {
+        let &[client] = &self.clients[..] else {
+            return self;
+        };
+        let spare = (client.width() - ELSEWHERE_WIDTH).max(0.0);
+        let shift = match sides {
+            Sides::Both => return self,
+            Sides::Server => -spare,
+            Sides::Client => spare,
+        };
+        Self {
+            clients: vec![client.with_max_x(client.right() + shift)],
+            wire: self.wire.translate(vec2(shift, 0.0)),
+            server: self.server.with_min_x(self.server.left() + shift),
+        }
     }
 }

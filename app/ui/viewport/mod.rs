@@ -89,7 +89,8 @@ impl Views {
             ui.available_rect_before_wrap(),
             moment.stage(),
             clients.len(),
-        );
+        )
+        .favouring(ctx.sides());
         self.lens.follow(ui, ctx, moment.stage());
         let mut pass = Pass {
             actions: wire::show(ui, places.wire, ctx),

@@ -223,6 +223,11 @@ impl Client {
         self.replica.setup.map(|setup| setup.stage)
     }
 
+    /// What it takes the server's clock to read when its own reads `now`.
+    pub fn server_time(&self, now: Micros) -> Option<Micros> {
+        Some(self.clocks.as_ref()?.present.read(now))
+    }
+
     pub fn connection(&self) -> ConnectionReport {
         self.net.report()
     }

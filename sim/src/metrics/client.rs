@@ -160,7 +160,7 @@ impl ClientMetrics {
             shown_error_m: motion.shown_error_m.summary(),
             prediction_error_m: totals.prediction_error_m.summary(),
             corrections: totals.causes.as_ref().map(|causes| causes.values().sum()),
-            corrections_by_cause: totals.causes.clone(),
+            corrections_by_cause: totals.causes.clone().filter(|_| both_sides),
             jump_m: motion.jump_m.summary(),
             velocity_jump_mps: motion.velocity_jump_mps.summary(),
             stalls_per_min: per_second(60 * totals.stalls, totals.buffering_time),

@@ -53,8 +53,6 @@ pub(super) struct Machine {
     next_frame_at: Micros,
     frozen_until: Micros,
     socket_buffer: VecDeque<InFlight>,
-    /// When the server's tick 0 was, on this session's clock. It is guessed if the server is remote.
-    server_epoch: Option<Micros>,
 }
 
 /// The first of the frames at `hz` that comes after `time`.
@@ -94,7 +92,6 @@ impl Machine {
             next_frame_at: frame_after(now, settings.display_hz),
             frozen_until: Micros::ZERO,
             socket_buffer: VecDeque::new(),
-            server_epoch: (server == own_address(0)).then_some(Micros::ZERO),
         }
     }
 
@@ -205,15 +202,11 @@ impl Machine {
         if now < self.frozen_until {
             frame.status = ClientStatus::Frozen;
         }
-        if let Some(first) = frame.snapshots.first() {
-            let half_rtt = frame
-                .rtt_samples
-                .last()
-                .map_or(Micros::ZERO, |sample| sample.rtt / 2);
-            self.server_epoch
-                .get_or_insert(first.at - half_rtt - first.taken_at);
-        }
-        let epoch = self.server_epoch.unwrap_or_default();
+        // A remote server's tick 0 can only be placed by the client's own estimate, which follows
+        // drift and either side's hitches.
+        let present = self.client.server_time(self.crystal.read(now));
+        let remote_present = present.filter(|_| self.server != own_address(0));
+        let epoch = remote_present.map_or(Micros::ZERO, |present| now - present);
         frame
             .snapshots
             .iter_mut()
