@@ -12,6 +12,10 @@ use crate::error::Reject;
 const MAX_WHOLE_BITS: u8 = 15;
 const MAX_FRACTION_BITS: u8 = 16;
 const MAX_ANGLE_BITS: u8 = 20;
+/// Adding this rounds to a whole number, and leaves it in the sum's low bits.
+const ROUNDING_BIAS: f64 = (3_u64 << 51) as f64;
+/// Sends halves away from zero, and is too small to carry any other `f32` past a half.
+const TIE_BREAK: f64 = 1.0 + 1.0 / (1_u64 << 40) as f64;
 
 /// How an actor's state is written. Each step adds one technique to the one before.
 #[derive(
@@ -101,7 +105,7 @@ impl FixedPoint {
     /// Rounding twice changes nothing.
     #[inline]
     pub fn round(self, value: f32) -> f32 {
-        self.value(self.code(value))
+        (self.biased_steps(value) - ROUNDING_BIAS) as f32 * self.step()
     }
 
     #[inline]
@@ -111,9 +115,18 @@ impl FixedPoint {
 
     #[inline]
     pub(crate) fn code(self, value: f32) -> u32 {
-        let end = 1_i64 << (self.width() - 1);
-        let steps = nearest(f64::from(value) * f64::from(1_u32 << self.fraction_bits));
-        steps.clamp(-end, end - 1) as u32 & mask(self.width())
+        self.biased_steps(value).to_bits() as u32 & mask(self.width())
+    }
+
+    /// The nearest whole number of steps in range, plus [`ROUNDING_BIAS`]. This has no branch and no
+    /// conversion to an integer, since every body is rounded in every tick, on both sides.
+    #[inline]
+    fn biased_steps(self, value: f32) -> f64 {
+        let end = power_of_two((self.whole_bits + self.fraction_bits).into());
+        let value = f64::from(if value.is_nan() { 0.0 } else { value });
+        let steps = value * (power_of_two(self.fraction_bits.into()) * TIE_BREAK);
+        let steps = if steps < -end { -end } else { steps };
+        ROUNDING_BIAS + if steps > end - 1.0 { end - 1.0 } else { steps }
     }
 
     #[inline]
@@ -132,6 +145,11 @@ impl From<FixedPoint> for (u8, u8) {
     fn from(fixed: FixedPoint) -> Self {
         (fixed.whole_bits, fixed.fraction_bits)
     }
+}
+
+#[inline]
+fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
 }
 
 /// Halves go away from zero. `f64::round` would be a library call on older x86 processors.
@@ -222,7 +240,7 @@ impl Precision {
             return fixed.value(code);
         }
         let bits = self.width(slot);
-        (f64::from(sign_extend(code, bits)) * TAU / f64::from(1_u32 << bits)) as f32
+        (f64::from(sign_extend(code, bits)) * TAU * power_of_two(-(bits as i32))) as f32
     }
 }
 
@@ -313,6 +331,23 @@ mod tests {
     }
 
     proptest! {
+        #[test]
+        fn rounding_is_to_the_nearest_step_with_halves_away_from_zero(
+            bits: u32,
+            halves in -70_000_i32..70_000,
+            whole in 0_u8..=15,
+            fraction in 0_u8..=16,
+        ) {
+            let fixed = FixedPoint::new(whole, fraction);
+            let (tie, end) = (halves as f32 * fixed.step() / 2.0, 1_i64 << (whole + fraction));
+            for value in [f32::from_bits(bits), tie, tie.next_up(), tie.next_down()] {
+                let steps = (f64::from(value) / f64::from(fixed.step())).round() as i64;
+                let code = steps.clamp(-end, end - 1) as u32 & mask(fixed.width());
+                prop_assert_eq!(fixed.code(value), code);
+                prop_assert_eq!(fixed.round(value).to_bits(), fixed.value(code).to_bits());
+            }
+        }
+
         #[test]
         fn rounding_twice_changes_nothing(bits: u32, whole in 0_u8..20, fraction in 0_u8..24) {
             let precision = Precision {

@@ -10,6 +10,9 @@ use crate::time::Tick;
 const CAPACITY: usize = 320;
 /// How many are kept beyond those that can still be baselines, for late packets and for the game.
 const SLACK: usize = 32;
+/// Old states are dropped once in this many new ones. They have left the processor's cache by
+/// then, and looking at them for every actor in every snapshot cost more than decoding did.
+const TRIM_INTERVAL: usize = 16;
 /// A server that has sent this many states since a baseline must assume that it is forgotten.
 pub(crate) const BASELINE_REACH: u32 = (CAPACITY - SLACK) as u32;
 
@@ -54,20 +57,43 @@ impl Timeline {
         if repeated || self.forgotten >= Some(known.tick) {
             return;
         }
+        let count = self.states.len() + 1;
+        let trims = count.is_multiple_of(TRIM_INTERVAL) || count > CAPACITY;
+        let needed_from = trims.then(|| self.needed_from(&known));
+        if index == self.states.len() {
+            self.states.push_back(known);
+        } else {
+            self.states.insert(index, known);
+        }
+        if let Some(needed_from) = needed_from {
+            self.trim(needed_from);
+        }
+    }
+
+    /// The oldest tick that can still be a baseline, now that `known` has come. `None` is any.
+    fn needed_from(&self, known: &Known) -> Option<Tick> {
         // Baselines only move forward, but a resent stream frame may still name the one before,
         // or one from before the encoding changed.
         let may_be_baseline = |known: &Known| known.state.format.encoding.uses_baselines();
-        let needed_from = match known.base {
+        match known.base {
             Some(base) => self.at_or_before(base).and_then(|baseline| baseline.base),
-            None if may_be_baseline(&known) || self.states.front().is_some_and(may_be_baseline) => {
+            None if may_be_baseline(known) || self.states.front().is_some_and(may_be_baseline) => {
                 None
             }
             None => Some(known.tick),
-        };
-        self.states.insert(index, known);
-        let unneeded = |known: &Known| Some(known.tick) < needed_from;
-        while self.states.len() > CAPACITY || self.states.get(SLACK).is_some_and(unneeded) {
-            self.forgotten = self.states.pop_front().map(|known| known.tick);
+        }
+    }
+
+    fn trim(&mut self, needed_from: Option<Tick>) {
+        let needed = self
+            .states
+            .iter()
+            .rev()
+            .take_while(|known| Some(known.tick) >= needed_from);
+        let kept = (needed.count() + SLACK).min(CAPACITY);
+        if let Some(last) = self.states.len().checked_sub(kept + 1) {
+            self.forgotten = Some(self.states[last].tick);
+            self.states.drain(..=last);
         }
     }
 

@@ -68,7 +68,7 @@ impl Schema {
     }
 
     /// The version of the packet layout in use when this schema was made.
-    pub fn wire_version(&self) -> u16 {
+    pub(crate) fn wire_version(&self) -> u16 {
         self.wire_version
     }
 

@@ -15,7 +15,8 @@ fn a_budget_is_kept_and_shared_by_priority_with_no_one_starved() {
     rig.set_encoding(Encoding::Quantized);
     let plain = rig.add_balls(100);
     let urgent = rig.add_ball(SpawnOptions::default().priority(4.0));
-    let humble = rig.add_ball(SpawnOptions::default().priority(0.2));
+    let humble = rig.add_ball(SpawnOptions::default());
+    rig.server.set_priority(humble, 0.2);
     rig.run(1.0);
     rig.server.set_budget(Some(20_000));
     rig.run(1.0);
