@@ -305,6 +305,8 @@ impl Window {
         };
         self.document = document;
         self.follow_lesson(&next);
+        // Another scenario is something to tune; anything else was opened to be seen.
+        self.tune.is_open &= matches!(next, Next::Live(_)) && self.study.is_none();
         self.playhead = Playhead::new(self.playhead.speed);
         self.gaze = Gaze::upon(&self.document);
         self.parts = Parts::default();

@@ -163,3 +163,14 @@ fn two_settings_make_a_heat_map_and_a_miss_is_not_recommended() {
     user.click("Curves");
     assert!(user.sees("Stalls plot"));
 }
+
+#[test]
+fn the_view_stays_through_a_restart_and_gives_way_to_a_lesson() {
+    let mut user = User::new(&[]);
+    user.click("Tune");
+    user.choose("Scene", "Turn");
+    assert!(user.sees("Run the search"));
+    user.click("Lessons");
+    user.click("Latency, and measuring it");
+    assert!(!user.sees("Run the search") && user.sees("1 of"));
+}
