@@ -126,7 +126,7 @@ impl Theme {
     pub fn method(&self, method: CorrectionMethod) -> Color32 {
         match method {
             CorrectionMethod::Snap => self.series(5),
-            CorrectionMethod::Lerp => self.series(1),
+            CorrectionMethod::Lerp => self.series(2),
             _ => self.series(4),
         }
     }

@@ -66,6 +66,7 @@ fn set_measures(style: &mut Style) {
     spacing.combo_height = 400.0;
     // A bar that hid until hovered would hide that there is more.
     spacing.scroll.floating_width = 3.0;
+    spacing.scroll.floating_allocated_width = 6.0;
     spacing.scroll.dormant_handle_opacity = 0.3;
     style.interaction.selectable_labels = false;
     style.interaction.tooltip_delay = 0.4;

@@ -185,7 +185,7 @@ impl WhatIf {
     fn description(&self, ui: &mut Ui) {
         ui.spacing_mut().item_spacing.y = 1.0;
         let from = widgets::clock(self.scenario.tick_rate().time_of(self.from()));
-        let title = RichText::new(format!("From {from}.  {}", self.label)).font(theme::bold(BODY));
+        let title = RichText::new(format!("{}, from {from}", self.label)).font(theme::bold(BODY));
         ui.add(Label::new(title.color(Theme::of(ui).text_strong)).truncate());
         let mut remark = "Bots react to the change; recorded human input does not.".to_owned();
         if self.baseline().is_some() {

@@ -34,8 +34,33 @@ fn a_saved_session_reopens_with_its_frames_and_bookmarks_and_is_verified() {
     );
     assert_eq!(second.recording().bookmarks()[0].name, "the dip");
     assert!(second.sees("Reproduced"));
+    assert!(!second.sees("Duplicates"), "unchanged settings stay folded");
     second.click("Open");
     assert!(second.sees("run.laglab"));
+}
+
+#[test]
+fn every_example_in_the_open_menu_opens_and_is_reproduced() {
+    let examples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("saved_sessions/examples");
+    let mut user = User::new(&["scene=jump"]);
+    for file in fs::read_dir(examples)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
+        let name = file
+            .file_stem()
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .replace('-', " ");
+        let before = user.recording().identity();
+        user.click("Open");
+        user.click(&(name[..1].to_uppercase() + &name[1..]));
+        assert!(
+            user.recording().identity() != before && user.sees("Reproduced"),
+            "{name}"
+        );
+    }
 }
 
 #[test]

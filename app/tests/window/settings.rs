@@ -41,7 +41,7 @@ fn switching_modes_changes_the_client_and_hides_what_it_ignores() {
 fn one_client_can_have_a_mode_of_its_own() {
     let mut user = User::new(&["clients=2"]);
     user.click("Client 2 view");
-    user.click("Edit it alone");
+    user.click("Edit this client alone");
     user.choose("Mode, client 2", "Raw");
     let modes: Vec<_> = last_frame(&user)
         .clients

@@ -82,16 +82,35 @@ fn a_change_in_the_past_branches_there_and_leaves_the_original_alone() {
     assert!(variant[..90] == original[..90] && variant[90] != original[90]);
     assert!(user.sees("recorded human input does not") && user.sees("What if view"));
 
-    let scenario = user.window().variant().unwrap().scenario().clone();
-    let (fresh, _) = rerun::record(scenario, Tick(user.end()), |_| true).unwrap();
-    assert!(
-        variant == frames(&fresh),
-        "a branch equals a run from the start"
-    );
-
     user.click("Keep");
     assert!(user.window().variant().is_none() && user.end() as usize > original.len());
     assert_eq!(user.setting("link.delay_ms"), Value::Number(1000.0));
+}
+
+#[test]
+fn a_branch_that_is_changed_again_equals_a_run_from_the_start() {
+    let mut user = User::paused(&["link.loss_pct=5"]);
+    user.drag("Timeline", 0.1, 0.05);
+    user.choose("Mode", "Reconcile");
+    user.drag("Delay slider", 0.1, 0.3);
+    user.drag("Timeline", 0.05, 0.08);
+    user.click("Kick");
+    let variant = user.window().variant().unwrap();
+    assert_eq!(variant.scenario().actions(..).count(), 3);
+    let (fresh, _) = rerun::record(variant.scenario().clone(), Tick(user.end()), |_| true).unwrap();
+    assert!(frames(variant) == frames(&fresh));
+    assert!(user.sees("Input delay, "), "the table names what changed");
+}
+
+#[test]
+fn a_bookmark_is_listed_and_leads_back_to_its_tick() {
+    let mut user = User::paused(&["scene=jump"]);
+    user.drag("Timeline", 0.1, 0.05);
+    user.press(Key::B);
+    user.enter("the dip");
+    user.press(Key::Home);
+    user.click_first("the dip, 00:01.500");
+    assert_eq!(user.cursor(), 90);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use egui::{Align2, FontId, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 use laglab_sim::choices::Mode;
 use laglab_sim::metrics::ClientReport;
-use laglab_sim::record::ClientId;
+use laglab_sim::record::{BodyKind, ClientId};
 use laglab_sim::recording::Recording;
 
 use super::memo::{Lately, Memo};
@@ -19,30 +19,30 @@ const TILE_GAP: f32 = 6.0;
 pub(in crate::ui) struct Glance(Memo<Lately, [Reading; 3]>);
 
 struct Reading {
-    name: &'static str,
+    name: String,
     help: &'static str,
     value: Option<String>,
 }
 
-fn readings(report: Option<ClientReport>) -> [Reading; 3] {
+fn readings(report: Option<ClientReport>, subject: Option<BodyKind>) -> [Reading; 3] {
     let report = report.as_ref();
     let error_m = report.and_then(|report| Some(report.shown_error_m.as_ref()?.mean));
     let delay_ms = report.and_then(|report| Some(report.input_delay_ms.as_ref()?.mean));
     [
         Reading {
-            name: "error",
+            name: subject.map_or("error".into(), |kind| format!("{kind} error")),
             help: "The mean distance from the subject as shown to the server's",
             value: error_m.map(|metres| format!("{metres:.2} m")),
         },
         Reading {
-            name: "visible rate",
+            name: "visible rate".into(),
             help: "How often the subject moved on screen",
             value: report
                 .and_then(|report| report.visible_hz)
                 .map(|hz| format!("{hz:.0} Hz")),
         },
         Reading {
-            name: "input delay",
+            name: "input delay".into(),
             help: "The mean time from the player's input to its first visible effect",
             value: delay_ms.map(|ms| format!("{ms:.0} ms")),
         },
@@ -57,7 +57,16 @@ impl Glance {
         client: ClientId,
     ) -> &[Reading; 3] {
         let lately = Lately::new(&PanelContext { client, ..*ctx }, recording, SECONDS);
-        let work_out = || readings(ClientReport::over(lately.frames(recording), client));
+        let work_out = || {
+            let subject = lately.frames(recording).rev().find_map(|frame| {
+                let side = frame.client(client)?;
+                Some(side.displays.last()?.picture.sprite(side.subject?)?.kind)
+            });
+            readings(
+                ClientReport::over(lately.frames(recording), client),
+                subject,
+            )
+        };
         self.0.get(lately.clone(), work_out)
     }
 
@@ -69,14 +78,14 @@ impl Glance {
         client: ClientId,
     ) -> impl Iterator<Item = (&str, &str)> {
         let readings = self.read(ctx, recording, client).iter();
-        readings.filter_map(|reading| Some((reading.name, reading.value.as_deref()?)))
+        readings.filter_map(|reading| Some((reading.name.as_str(), reading.value.as_deref()?)))
     }
 
     /// What the focused client's mode does, over a row of tiles.
     pub(super) fn show(&mut self, ui: &mut Ui, ctx: &PanelContext) {
         section(ui, "What the player sees");
         ui.label(picture_of(ctx.settings.client(ctx.client).mode));
-        ui.add_space(2.0);
+        ui.add_space(3.0);
         let (id, row) = ui.allocate_space(vec2(ui.available_width(), TILE_HEIGHT));
         let pitch = (row.width() + TILE_GAP) / 3.0;
         for (index, reading) in self.read(ctx, ctx.recording, ctx.client).iter().enumerate() {
@@ -114,7 +123,7 @@ impl Reading {
         painter.text(
             inner.left_bottom(),
             Align2::LEFT_BOTTOM,
-            self.name,
+            &self.name,
             font,
             theme.text_weak,
         );

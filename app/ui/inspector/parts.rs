@@ -220,7 +220,7 @@ pub(crate) fn length(metres: f32) -> String {
     match f64::from(metres) {
         0.0 => "0 m".into(),
         tiny if tiny.abs() < 1e-4 => format!("{} mm", brief(tiny * 1e3)),
-        small if small.abs() < 0.01 => format!("{:.2} mm", small * 1e3),
+        small if small.abs() < 0.01 => format!("{:.1} mm", small * 1e3),
         small if small.abs() < 0.1 => format!("{:.0} mm", small * 1e3),
         metres => format!("{metres:.2} m"),
     }

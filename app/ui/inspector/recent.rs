@@ -77,9 +77,9 @@ impl Recent {
                 let (mut name, colour) = look(glitch.cause, Theme::of(ui));
                 name.extend(glitch.body.map(|kind| format!(" · {kind}")));
                 let row = Row::new(ui, &name).chip(colour).clickable(false);
-                let size_width = if glitch.body.is_some() { 58.0 } else { 90.0 };
+                let size_width = if glitch.body.is_some() { 50.0 } else { 90.0 };
                 row.cell(&glitch.size, size_width)
-                    .weak_cell(clock(glitch.at), 66.0)
+                    .weak_cell(clock(glitch.at), 70.0)
                     .show(ui)
                     .on_hover_text("Click to see why it happened.")
                     .clicked()

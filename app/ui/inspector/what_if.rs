@@ -53,9 +53,7 @@ impl WhatIf {
         );
         hint(
             ui,
-            format!(
-                "From {from} to {to}, on the same network. Bots play again; recorded human input does not react to the new outcome."
-            ),
+            format!("From {from} to {to}, with the same network luck."),
         );
         let (before, share) = self.original.get(ui, ctx.recording, ticks.clone());
         let (after, variant_share) = self.variant.get(ui, variant.recording, ticks);
@@ -77,6 +75,14 @@ impl WhatIf {
     }
 }
 
+/// How much a figure changed, from 0 to 1. One that came or went ranks just over noise.
+fn weight(was: Option<f64>, now: Option<f64>) -> f64 {
+    const NOISE: f64 = 0.05;
+    was.zip(now).map_or(NOISE, |(was, now)| {
+        (now - was).abs() / (was.abs() + now.abs())
+    })
+}
+
 fn changes(ui: &mut Ui, before: &ClientReport, after: &ClientReport) {
     let theme = Theme::of(ui);
     let listed = |path: &FigurePath| {
@@ -86,9 +92,14 @@ fn changes(ui: &mut Ui, before: &ClientReport, after: &ClientReport) {
         .filter(listed)
         .map(|path| (path, path.read(before), path.read(after)));
     let shown = |value: Option<f64>| brief(value.unwrap_or(0.0));
-    let changed: Vec<_> = values
+    let mut changed: Vec<_> = values
         .filter(|&(_, was, now)| shown(was) != shown(now))
         .collect();
+    // A maximum adds little beside its mean, and the largest changes matter most.
+    changed.dedup_by(|next, kept| {
+        next.0.part() == "max" && next.0.figure().name == kept.0.figure().name
+    });
+    changed.sort_by(|a, b| weight(b.1, b.2).total_cmp(&weight(a.1, a.2)));
     if changed.is_empty() {
         ui.label("The frames differ, but no figure of this client does.");
         return;
@@ -111,13 +122,12 @@ fn changes(ui: &mut Ui, before: &ClientReport, after: &ClientReport) {
             ),
             None => ("", theme.text_strong),
         };
-        let (label, indent) = match path.part() {
-            "" | "mean" => (name(figure), 0.0),
-            "max" => (format!("{}, max", name(figure)), 0.0),
-            cause => (words(cause), 12.0),
+        let label = match path.part() {
+            "" | "mean" => name(figure),
+            "max" => format!("{}, max", name(figure)),
+            cause => format!("Cause: {}", cause.replace('_', " ")),
         };
         Row::new(ui, &label)
-            .indent(indent)
             .weak_cell(was.map_or("-".into(), brief), ORIGINAL_WIDTH)
             .tinted_cell(
                 format!("{arrow}{}", with_unit(path, now)),

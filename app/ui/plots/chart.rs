@@ -188,7 +188,8 @@ impl Chart {
                 plot.vline(VLine::new("", at.as_secs_f64()).stroke((1.0, theme.snapshot)));
             }
             let cursor = VLine::new("", ctx.cursor.as_secs_f64());
-            plot.vline(cursor.stroke((1.0, theme.cursor.gamma_multiply(0.7))));
+            let strength = if self.empty.is_some() { 0.15 } else { 0.7 };
+            plot.vline(cursor.stroke((1.0, theme.cursor.gamma_multiply(strength))));
         })
     }
 

@@ -115,12 +115,16 @@ pub(super) fn chart(source: &Source) -> Chart {
 
 fn body_name(source: &Source, body: BodyId) -> String {
     let frame = source.ctx.recording.frame(source.ctx.tick);
-    let kind = frame.and_then(|frame| Some(frame.server.as_ref()?.picture.sprite(body)?.kind));
-    format!(
-        "{} {}",
-        kind.map_or("body".into(), |kind| kind.to_string()),
-        body.0
-    )
+    let sprite = frame.and_then(|frame| {
+        let shown = || Some(&frame.client(source.ctx.client)?.displays.last()?.picture);
+        let truth = frame.server.as_ref().map(|server| &server.picture);
+        truth.or_else(shown)?.sprite(body).copied()
+    });
+    match sprite.map(|sprite| (sprite.kind, sprite.owner)) {
+        Some((kind, Some(owner))) => format!("{owner}'s {kind}"),
+        Some((kind, None)) => format!("{kind} {}", body.0),
+        None => format!("body {}", body.0),
+    }
 }
 
 fn render_time(source: &Source) -> Option<Micros> {

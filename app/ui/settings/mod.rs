@@ -130,10 +130,15 @@ impl SettingsPanel {
                 .response
                 .accessible_name("Focused client")
                 .on_hover_text(help);
-            ui.checkbox(&mut self.one_client, "Edit it alone")
-                .on_hover_text(
-                    "Give this client a link and a mode of its own, to compare two on one game",
-                );
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let help =
+                    "Give this client a link and a mode of its own, to compare two on one game";
+                let switch = widgets::switch(ui, &mut self.one_client);
+                switch
+                    .accessible_name("Edit this client alone")
+                    .on_hover_text(help);
+                ui.label("Edit alone").on_hover_text(help);
+            });
         });
         ui.add_space(4.0);
     }
@@ -155,7 +160,8 @@ impl SettingsPanel {
         });
         // A folded setting that has been changed stays in sight, so that nothing acts unseen.
         let (always, folded): (Vec<_>, Vec<_>) = offered.partition(|setting| {
-            setting.basic || (!unfolded && settings.is_set(self.key(setting, client)))
+            setting.basic
+                || (!unfolded && row::is_changed(settings, self.key(setting, client)))
         });
         if always.is_empty() && folded.is_empty() {
             return;

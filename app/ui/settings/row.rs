@@ -58,6 +58,12 @@ pub(super) fn file_row(
     reset.map(|value| (key, value))
 }
 
+/// Whether resetting `key` would do anything. A saved session sets every key, changed or not.
+pub(super) fn is_changed(settings: &Settings, key: Key) -> bool {
+    let setting = key.declaration();
+    settings.is_set(key) && (key != setting.key() || settings.get(key) != setting.default_value())
+}
+
 /// A value as the panel words it.
 pub(crate) fn describe(key: Key, value: &Value) -> String {
     let text = match value {
@@ -95,8 +101,7 @@ fn line(
         response
             .accessible_name(name(key))
             .on_hover_ui(|ui| help(ui, key));
-        let narrowed = key != setting.key();
-        if settings.is_set(key) && (narrowed || settings.get(key) != setting.default_value()) {
+        if is_changed(settings, key) {
             ui.visuals_mut().override_text_color = Some(Theme::of(ui).text_weak);
             if widgets::icon_button(ui, Icon::Reset, &format!("Reset {}", name(key))).clicked() {
                 value = Some(Value::Default);

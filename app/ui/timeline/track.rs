@@ -129,6 +129,7 @@ impl<'a> Track<'a> {
             nearest: None,
         };
         self.marks(&mut picker);
+        self.variant_marks();
         self.edits(&mut picker);
         self.bookmarks(&mut picker);
         self.cursor();
@@ -192,6 +193,30 @@ impl<'a> Track<'a> {
             self.painter
                 .rect_filled(bar, 0.0, colour_of(mark.kind, self.theme));
             picker.offer(x, Rangef::new(bottom - LANE, bottom), Hit::Mark(mark));
+        }
+    }
+
+    /// A what-if's marks hang from the top of each lane, over the original's.
+    fn variant_marks(&self) {
+        let Some(variant) = self.ctx.variant else {
+            return;
+        };
+        let mut painted = [self.x(variant.from) - 1.0; LANES.len()];
+        for mark in variant.recording.marks(self.ticks()) {
+            let x = self.tick_x(mark.tick).round();
+            if let Some(lane) = LANES.iter().position(|&(kind, _)| kind == mark.kind)
+                && mark.client == self.ctx.client
+                && x > painted[lane]
+            {
+                painted[lane] = x;
+                let top = self.lanes().top() + LANE * lane as f32;
+                let notch = vec![pos2(x - 3.0, top), pos2(x + 3.0, top), pos2(x, top + 5.0)];
+                self.painter.add(Shape::convex_polygon(
+                    notch,
+                    self.theme.variant,
+                    Stroke::NONE,
+                ));
+            }
         }
     }
 

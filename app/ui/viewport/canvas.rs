@@ -16,6 +16,7 @@ const LONE_RADIUS: f32 = 5.0;
 const CROWD_RADIUS: f32 = 1.5;
 /// More bodies than this are a crowd, and are drawn plainly.
 const CROWD: usize = 24;
+const WIDEST_GLOW: f32 = 8.0;
 const GRID_POINTS: f32 = 24.0;
 const CLICK_REACH: f32 = 14.0;
 
@@ -86,10 +87,11 @@ impl Canvas {
             let colour = self.colour(sprite);
             let round = matches!(sprite.kind.shape(), Shape::Circle(_));
             if round && !self.crowded {
-                let glow = Rect::from_center_size(centre, egui::Vec2::splat(reach * 3.0));
+                let spread = reach.min(WIDEST_GLOW);
+                let glow = Rect::from_center_size(centre, egui::Vec2::splat(reach * 2.0 + spread));
                 let light = colour.gamma_multiply(self.theme.stage.glow);
-                let glow = RectShape::filled(glow, reach * 1.5, light);
-                self.painter.add(glow.with_blur_width(reach * 2.0));
+                let glow = RectShape::filled(glow, glow.width() / 2.0, light);
+                self.painter.add(glow.with_blur_width(spread * 2.0));
             }
             self.outline(sprite, colour, Stroke::NONE);
             if round && reach >= LONE_RADIUS {
@@ -196,7 +198,7 @@ impl Canvas {
         } else {
             1.0
         };
-        let places = [0.0, 1.0, 2.0, -2.0, 3.0].map(|lines| {
+        let places = [0.0, 1.0, -1.0, 2.0].map(|lines| {
             let wanted = patch.min + vec2(0.0, onward * lines * (patch.height() + 1.0));
             Rect::from_min_size(
                 wanted.min(room.max - patch.size()).max(room.min),

@@ -24,7 +24,14 @@ impl Card {
         let mut ui = parent.new_child(builder.style(parent.ctx().style_of(side)));
         ui.shrink_clip_rect(rect);
         let theme = Theme::of(&ui);
-        ui.painter().rect_filled(rect, RADIUS, theme.stage.surround);
+        let edge = egui::Stroke::new(1.0, Theme::of(parent).outline);
+        ui.painter().rect(
+            rect,
+            RADIUS,
+            theme.stage.surround,
+            edge,
+            egui::StrokeKind::Inside,
+        );
         let body = rect.with_min_y(rect.top() + HEADER);
         // Not focusable, since a focused widget would keep the arrow keys from the game.
         let response = ui.interact(

@@ -11,7 +11,7 @@ use crate::ui::context::PanelContext;
 const MOST_ZOOM: f32 = 40.0;
 /// A close-up gives a correction's replay this share of the stage, and magnifies no more than this.
 const CLOSE_UP_SHARE: f32 = 0.55;
-const CLOSEST: f32 = 4.0;
+const CLOSEST: f32 = 3.0;
 /// It lasts while the cursor stays this near, so that the smoothing can be stepped through.
 const CLOSE_UP_REACH: Micros = Micros::from_millis(300);
 

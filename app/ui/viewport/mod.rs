@@ -12,9 +12,11 @@ mod seat;
 use std::collections::BTreeMap;
 
 use egui::{Button, Rect, RichText, Ui};
-use laglab_sim::record::{ClientFrame, ClientId, ClientStatus, Control, Picture, Stage};
+use laglab_sim::record::{
+    ClientFrame, ClientId, ClientStatus, Control, Correction, Picture, Stage,
+};
 
-use super::context::{PanelAction, PanelContext, Selection};
+use super::context::{CorrectionStep, PanelAction, PanelContext, Selection};
 use super::inspector::Glance;
 use super::preferences::Overlays;
 use super::{widgets, wire};
@@ -44,13 +46,15 @@ struct Pass<'a> {
     overlays: Overlays,
     /// A person's input would reach the game now.
     playable: bool,
+    /// There are several client views, each with figures under it.
+    comparing: bool,
     actions: Vec<PanelAction>,
 }
 
 /// Which run a client's view belongs to.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Run {
-    Only { among_others: bool },
+    Only,
     Original,
     Variant,
 }
@@ -78,11 +82,8 @@ impl Views {
                 (ctx.client, variant, Run::Variant),
             ],
             None => {
-                let among_others = moment.frame.clients.len() > 1;
                 let shown = shown_clients(&moment.frame.clients, ctx.client).into_iter();
-                shown
-                    .map(|id| (id, &moment, Run::Only { among_others }))
-                    .collect()
+                shown.map(|id| (id, &moment, Run::Only)).collect()
             }
         };
         let places = arrange::arrange(
@@ -98,6 +99,7 @@ impl Views {
             ctx,
             overlays,
             playable,
+            comparing: clients.len() > 1,
         };
         for ((id, moment, run), rect) in clients.into_iter().zip(places.clients) {
             pass.client_view(ui, rect, moment, id, run);
@@ -124,7 +126,7 @@ fn shown_clients(clients: &[ClientFrame], focused: ClientId) -> Vec<ClientId> {
 impl Pass<'_> {
     fn client_view(&mut self, ui: &mut Ui, rect: Rect, moment: &Moment, id: ClientId, run: Run) {
         let title = match run {
-            Run::Only { .. } => widgets::words(id),
+            Run::Only => widgets::words(id),
             Run::Original => "Original".to_owned(),
             Run::Variant => "What if".to_owned(),
         };
@@ -144,11 +146,7 @@ impl Pass<'_> {
                 self.seat_button(ui, id);
             }
         });
-        if run
-            != (Run::Only {
-                among_others: false,
-            })
-        {
+        if self.comparing {
             let glance = self.views.glances.entry((id, run)).or_default();
             card.footer(glance.pairs(self.ctx, moment.recording, id));
         }
@@ -172,7 +170,7 @@ impl Pass<'_> {
         if card.response.clicked() && !focused {
             self.actions.push(PanelAction::FocusClient(id));
         }
-        if focused && run == (Run::Only { among_others: true }) {
+        if focused && self.comparing && run == Run::Only {
             card.highlight(colour);
         }
     }
@@ -182,8 +180,16 @@ impl Pass<'_> {
         let has_joined = at
             .client(id)
             .is_some_and(|client| client.status != ClientStatus::Connecting);
-        let truth = at.truth().filter(|_| self.overlays.ghost && has_joined);
-        if let Some(body) = self.ctx.body.filter(|_| self.overlays.trails) {
+        let replay = self.replay_of(id).filter(|_| run != Run::Variant);
+        // A replay is drawn where the ghost and the trails would be.
+        let truth = at
+            .truth()
+            .filter(|_| self.overlays.ghost && has_joined && replay.is_none());
+        if let Some(body) = self
+            .ctx
+            .body
+            .filter(|_| self.overlays.trails && replay.is_none())
+        {
             if truth.is_some() {
                 canvas.trail(&at.true_trail(body), theme.server, false);
             }
@@ -204,15 +210,22 @@ impl Pass<'_> {
                 canvas.verdict(shot);
             }
         }
-        if let Some(Selection::Correction {
+        if let Some((correction, step)) = replay {
+            canvas.replay(&correction, step, theme.client(id));
+        }
+    }
+
+    /// The selected correction and how far it has been stepped, if it is this client's and now.
+    fn replay_of(&self, id: ClientId) -> Option<(Correction, CorrectionStep)> {
+        let Some(Selection::Correction {
             client, at, step, ..
         }) = self.ctx.selection
-            && (client, true) == (id, run != Run::Variant)
-            && self.ctx.recording.tick_rate().tick_from(at) == self.ctx.tick
-            && let Some(correction) = self.ctx.correction()
-        {
-            canvas.replay(&correction, step);
-        }
+        else {
+            return None;
+        };
+        let is_now = self.ctx.recording.tick_rate().tick_from(at) == self.ctx.tick;
+        (client == id && is_now).then_some(())?;
+        Some((self.ctx.correction()?, step))
     }
 
     fn server_view(&mut self, ui: &mut Ui, rect: Rect, moment: &Moment, variant: Option<&Moment>) {
@@ -221,6 +234,9 @@ impl Pass<'_> {
         card.header(theme.server, "Server", "the truth", |ui| {
             self.views.lens.button(ui)
         });
+        if self.comparing {
+            card.footer(std::iter::empty());
+        }
         let (Some(stage), Some(truth)) = (moment.stage(), moment.truth()) else {
             let reason = "The server is another process, so only its packets can be seen here.";
             return card.veil("Out of sight", reason);

@@ -117,18 +117,28 @@ impl Canvas {
     pub fn rewind(&self, shot: &Shot) {
         let Some(target) = shot.target else { return };
         let (word, ink) = self.outcome(shot);
-        let tested = match shot.rewind.as_millis_f64() {
-            0.0 => format!("not rewound: {word}"),
-            millis => format!("rewound {millis:.0} ms: {word}"),
-        };
-        let path = [target.actual, target.rewound].map(|place| self.camera.point(place));
-        self.dashes(&path, Stroke::new(1.0, self.theme.server));
-        self.mark_target(target.rewound, 0.0, Align2::CENTER_TOP, tested, ink);
+        let [actual, rewound] =
+            [target.actual, target.rewound].map(|place| self.camera.point(place));
+        let seen_is_lower = target
+            .seen
+            .is_some_and(|seen| self.camera.point(seen).y > rewound.y + 1.0);
+        let [mut tested_side, mut seen_side] = [Align2::CENTER_TOP, Align2::CENTER_BOTTOM];
+        if seen_is_lower {
+            std::mem::swap(&mut tested_side, &mut seen_side);
+        }
         if let Some(seen) = target.seen {
             let shooter = self.theme.client(shot.shooter);
-            self.mark_target(seen, 3.0, Align2::CENTER_BOTTOM, "seen".into(), shooter);
+            self.mark_target(seen, 3.0, seen_side, "seen".into(), shooter);
         }
-        let side = if path[0].x < path[1].x {
+        let millis = shot.rewind.as_millis_f64();
+        if millis == 0.0 {
+            let text = format!("true, not rewound: {word}");
+            return self.mark_target(target.actual, 0.0, tested_side, text, ink);
+        }
+        let text = format!("rewound {millis:.0} ms: {word}");
+        self.mark_target(target.rewound, 0.0, tested_side, text, ink);
+        self.dashes(&[actual, rewound], Stroke::new(1.0, self.theme.server));
+        let side = if actual.x < rewound.x {
             Align2::RIGHT_CENTER
         } else {
             Align2::LEFT_CENTER
@@ -158,7 +168,7 @@ impl Canvas {
     }
 
     /// The path that the client had predicted, and as much of the replay as `step` has reached.
-    pub fn replay(&self, correction: &Correction, step: CorrectionStep) {
+    pub fn replay(&self, correction: &Correction, step: CorrectionStep, old: Color32) {
         let path = |side: fn(&_) -> Vec2| -> Vec<Pos2> {
             let places = correction.replay.iter().map(side);
             places.map(|place| self.camera.point(place)).collect()
@@ -167,7 +177,7 @@ impl Canvas {
         let Some(last) = after.len().checked_sub(1) else {
             return;
         };
-        let (old, new) = (self.theme.text, self.theme.correction);
+        let new = self.theme.correction;
         let (reached, name) = match step {
             CorrectionStep::Receive => (0, "snapshot".to_owned()),
             CorrectionStep::Rewind => (0, "rewound".to_owned()),
@@ -180,7 +190,7 @@ impl Canvas {
             }
             CorrectionStep::Smooth => (last, format!("replayed, {:.2} m", correction.error_m)),
         };
-        self.dashes(&before, Stroke::new(1.5, old));
+        self.dashes(&before, Stroke::new(2.0, old));
         self.painter
             .line(after[..=reached].to_vec(), Stroke::new(2.0, new));
         for &bead in &after[..reached] {
@@ -193,12 +203,18 @@ impl Canvas {
             reached
         }];
         let head = after[reached];
-        self.painter
-            .circle_stroke(stale, 6.0, Stroke::new(1.5, old));
-        self.painter.circle_stroke(head, 6.0, Stroke::new(2.0, new));
+        let snapshot = egui::Rect::from_center_size(after[0], vec2(7.0, 7.0));
+        self.painter.rect_filled(snapshot, 1.0, self.theme.server);
+        let mut body = Sprite::default();
+        body.kind = correction.kind;
+        let reach = (body.kind.shape().half_size().y * self.camera.scale).max(6.0);
+        for (at, colour) in [(stale, old), (head, new)] {
+            body.position = self.camera.world(at);
+            self.outline(&body, Color32::TRANSPARENT, Stroke::new(2.0, colour));
+        }
         let nudge = vec2(0.0, 0.01);
-        self.tag_away_from(stale, 6.0, head - nudge, "predicted".to_owned(), old);
-        self.tag_away_from(head, 6.0, stale + nudge, name, new);
+        self.tag_away_from(stale, reach, head - nudge, "predicted".to_owned(), old);
+        self.tag_away_from(head, reach, stale + nudge, name, new);
     }
 
     fn dashes(&self, path: &[Pos2], stroke: Stroke) {
