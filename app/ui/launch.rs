@@ -14,7 +14,7 @@ use crate::storage;
 use crate::worker::Threading;
 
 const SIZE: Vec2 = vec2(1440.0, 900.0);
-const LEAST_SIZE: Vec2 = vec2(900.0, 560.0);
+const LEAST_SIZE: Vec2 = vec2(1024.0, 600.0);
 
 /// Opens the main window on `first`, and returns when it closes.
 pub(crate) fn open(first: Next, warning: Option<String>) -> Result<()> {

@@ -251,7 +251,14 @@ impl Window {
 
     fn discard_what_if(&mut self) {
         self.document.what_if = None;
+        self.leave_what_if_tab();
         self.seek(self.playhead.tick);
+    }
+
+    fn leave_what_if_tab(&mut self) {
+        if self.focus.tab == InspectorTab::WhatIf {
+            self.focus.tab = InspectorTab::Why;
+        }
     }
 
     fn restart(&mut self, settings: Settings, seed: u64) -> Result<()> {
@@ -310,6 +317,7 @@ impl Window {
         self.playhead = Playhead::new(self.playhead.speed);
         self.gaze = Gaze::upon(&self.document);
         self.parts = Parts::default();
+        self.leave_what_if_tab();
         if self.document.live.is_some() {
             self.go_to_end();
         }

@@ -15,7 +15,7 @@ use super::{lesson, logo};
 use crate::storage;
 use crate::theme::{self, TITLE, Theme};
 
-/// In a narrower bar the name and the tick give way.
+/// In a narrower bar the name, the tick and the seed give way.
 const ROOMY: f32 = 1200.0;
 const TRANSPORT_WIDTH: f32 = 350.0;
 /// New seeds are short enough to read out.
@@ -69,7 +69,9 @@ impl Window {
                 let presenting = &mut self.preferences.presenting;
                 let name = "Presentation mode (F5)";
                 *presenting ^= widgets::icon_toggle(ui, Icon::Present, name, *presenting).clicked();
-                self.seed(ui, intents);
+                if roomy {
+                    self.seed(ui, intents);
+                }
                 ui.add_space(8.0);
                 self.status(ui);
             });

@@ -162,8 +162,8 @@ pub(crate) fn combo_box(id_salt: impl egui::AsIdSalt) -> egui::ComboBox<'static>
 
 /// An entry of a menu, with a line about it under its name.
 pub(crate) fn menu_entry(ui: &mut Ui, name: &str, summary: &str) -> Response {
-    const WIDTH: f32 = 400.0;
-    let (theme, padding) = (Theme::of(ui), vec2(GAP, 4.0));
+    const WIDTH: f32 = 460.0;
+    let (theme, padding) = (Theme::of(ui), vec2(ui.spacing().button_padding.x, 4.0));
     let lay_out = |text: &str, font, ink| ui.painter().layout(text.into(), font, ink, WIDTH);
     let title = lay_out(name, FontId::proportional(BODY), theme.text_strong);
     let remark = lay_out(summary, FontId::proportional(SMALL), theme.text_weak);

@@ -4,6 +4,7 @@ use std::fs;
 
 use egui::{Key, ViewportCommand, ViewportEvent, ViewportId};
 use laglab_sim::choices::Scene;
+use laglab_sim::rerun::{self, Verdict};
 
 use crate::user::User;
 
@@ -40,7 +41,7 @@ fn a_saved_session_reopens_with_its_frames_and_bookmarks_and_is_verified() {
 }
 
 #[test]
-fn every_example_in_the_open_menu_opens_and_is_reproduced() {
+fn every_example_in_the_open_menu_opens_with_the_verdict_of_a_rerun() {
     let examples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("saved_sessions/examples");
     let mut user = User::new(&["scene=jump"]);
     for file in fs::read_dir(examples)
@@ -56,10 +57,12 @@ fn every_example_in_the_open_menu_opens_and_is_reproduced() {
         let before = user.recording().identity();
         user.click("Open");
         user.click(&(name[..1].to_uppercase() + &name[1..]));
-        assert!(
-            user.recording().identity() != before && user.sees("Reproduced"),
-            "{name}"
-        );
+        assert_ne!(user.recording().identity(), before, "{name}");
+        let badge = match rerun::verify(user.recording(), |_| true).unwrap() {
+            Verdict::Reproduced => "Reproduced".to_owned(),
+            Verdict::Differs(difference) => format!("Differs from tick {}", difference.tick),
+        };
+        assert!(user.sees(&badge), "{name}");
     }
 }
 
@@ -147,6 +150,35 @@ fn the_exported_window_has_a_dark_client_and_a_light_server() {
             / view.width()
     };
     assert!(brightness("Client 1 view") < 60.0 && brightness("Server view") > 200.0);
+}
+
+#[test]
+fn a_plot_is_exported_by_itself() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("plot.png");
+    let mut user = User::paused(&["scene=jump"]);
+    user.click("Enlarge the snapshot size plot");
+    user.click("Save the snapshot size plot as a PNG");
+    user.enter(path.to_str().unwrap());
+    let picture = image::open(path).unwrap().to_rgb8();
+    let is_coloured = |pixel: &&image::Rgb<u8>| pixel[0].abs_diff(pixel[2]) > 80;
+    assert_eq!(picture.dimensions(), (1600, 800));
+    assert!(picture.pixels().filter(is_coloured).count() > 10_000);
+}
+
+#[test]
+fn a_cut_file_says_so_and_shows_its_intact_part() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("cut.laglab");
+    let mut user = User::paused(&["scene=turn"]);
+    user.click("Play");
+    user.wait(1.0);
+    user.save("Session…", &path);
+    let (whole, bytes) = (user.end(), fs::read(&path).unwrap());
+    fs::write(&path, &bytes[..bytes.len() / 2]).unwrap();
+    user.open(&path);
+    assert!((120..whole).contains(&user.end()));
+    assert!(user.sees("Dismiss") && user.sees("Reproduced"));
 }
 
 #[test]

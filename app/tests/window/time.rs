@@ -50,6 +50,22 @@ fn scrubbing_moves_the_cursor_and_playing_on_returns_to_the_live_session() {
 }
 
 #[test]
+fn a_loop_repeats_the_past_and_the_session_waits() {
+    let mut user = User::paused(&["scene=jump"]);
+    let end = user.end();
+    user.drag("Timeline", 0.1, 0.05);
+    user.click("Loop");
+    user.click("Play");
+    let mut seen = Vec::new();
+    for _ in 0..10 {
+        user.wait(0.1);
+        seen.push(user.cursor());
+    }
+    assert!(seen.iter().all(|tick| (30..=150).contains(tick)) && !seen.is_sorted());
+    assert_eq!(user.end(), end);
+}
+
+#[test]
 fn jumping_visits_each_loss_in_turn() {
     let mut user = User::paused(&["scene=jump", "link.loss_pct=5"]);
     let marks = user

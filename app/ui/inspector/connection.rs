@@ -66,7 +66,7 @@ fn state(ui: &mut Ui, view: &ConnectionView) {
         .cell(view.open_channels.to_string(), 80.0)
         .show(ui);
     Row::new(ui, "Inputs in the server's buffer")
-        .cell(format!("{} ticks", view.buffered_inputs), 80.0)
+        .cell(view.buffered_inputs.to_string(), 80.0)
         .show(ui);
     for (cause, count) in &view.rejects {
         let name = format!("Packets refused: {cause}");

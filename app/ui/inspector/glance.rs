@@ -20,6 +20,8 @@ pub(in crate::ui) struct Glance(Memo<Lately, [Reading; 3]>);
 
 struct Reading {
     name: String,
+    /// Its name under a narrow view.
+    word: &'static str,
     help: &'static str,
     value: Option<String>,
 }
@@ -31,11 +33,13 @@ fn readings(report: Option<ClientReport>, subject: Option<BodyKind>) -> [Reading
     [
         Reading {
             name: subject.map_or("error".into(), |kind| format!("{kind} error")),
+            word: "error",
             help: "The mean distance from the subject as shown to the server's",
             value: error_m.map(|metres| format!("{metres:.2} m")),
         },
         Reading {
             name: "visible rate".into(),
+            word: "rate",
             help: "How often the subject moved on screen",
             value: report
                 .and_then(|report| report.visible_hz)
@@ -43,6 +47,7 @@ fn readings(report: Option<ClientReport>, subject: Option<BodyKind>) -> [Reading
         },
         Reading {
             name: "input delay".into(),
+            word: "input",
             help: "The mean time from the player's input to its first visible effect",
             value: delay_ms.map(|ms| format!("{ms:.0} ms")),
         },
@@ -70,7 +75,7 @@ impl Glance {
         self.0.get(lately.clone(), work_out)
     }
 
-    /// Those that are known, each as its name and its value.
+    /// Those that are known, each as a word and its value.
     pub fn pairs(
         &mut self,
         ctx: &PanelContext,
@@ -78,7 +83,7 @@ impl Glance {
         client: ClientId,
     ) -> impl Iterator<Item = (&str, &str)> {
         let readings = self.read(ctx, recording, client).iter();
-        readings.filter_map(|reading| Some((reading.name.as_str(), reading.value.as_deref()?)))
+        readings.filter_map(|reading| Some((reading.word, reading.value.as_deref()?)))
     }
 
     /// What the focused client's mode does, over a row of tiles.

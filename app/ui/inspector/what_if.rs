@@ -31,7 +31,8 @@ impl WhatIf {
             );
         }
         let Some(variant) = ctx.variant else {
-            let advice = "Drag the timeline back and change a setting. The same moment plays again with the same network luck.";
+            let advice =
+                "Once a variant has been run, the figures that it changed are listed here.";
             return empty_state(ui, "What if?", advice);
         };
         let theme = Theme::of(ui);
@@ -51,10 +52,7 @@ impl WhatIf {
             clock(variant.from),
             clock(rate.time_of(last).max(variant.from)),
         );
-        hint(
-            ui,
-            format!("From {from} to {to}, with the same network luck."),
-        );
+        hint(ui, format!("{from} to {to}, on the same network"));
         let (before, share) = self.original.get(ui, ctx.recording, ticks.clone());
         let (after, variant_share) = self.variant.get(ui, variant.recording, ticks);
         if share.min(variant_share) < 1.0 {

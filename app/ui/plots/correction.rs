@@ -47,7 +47,7 @@ pub(super) fn chart(source: &Source) -> Chart {
     ];
     for &method in CorrectionMethod::VARIANTS
         .iter()
-        .filter(|_| !errors.is_empty())
+        .filter(|_| errors.iter().any(|mark| mark.is_smoothed))
     {
         let points = match close_up {
             Some(mark) => offsets(source, ctx.recording, mark, range, method),

@@ -160,8 +160,7 @@ impl SettingsPanel {
         });
         // A folded setting that has been changed stays in sight, so that nothing acts unseen.
         let (always, folded): (Vec<_>, Vec<_>) = offered.partition(|setting| {
-            setting.basic
-                || (!unfolded && row::is_changed(settings, self.key(setting, client)))
+            setting.basic || (!unfolded && row::is_changed(settings, self.key(setting, client)))
         });
         if always.is_empty() && folded.is_empty() {
             return;

@@ -4,7 +4,7 @@ mod track;
 
 use egui::{Align, CursorIcon, Layout, Rect, Response, Role, Sense, Ui, UiBuilder, WidgetInfo};
 use laglab_netcore::time::Micros;
-use laglab_sim::recording::{Mark, MarkKind, Recording};
+use laglab_sim::recording::{Mark, MarkKind, Origin, Recording};
 
 use super::context::{PanelAction, PanelContext, Selection};
 use super::icons::Icon;
@@ -92,6 +92,10 @@ pub(super) fn show(
     response.widget_info(|| WidgetInfo::slider(true, ctx.cursor.as_secs_f64(), "Timeline"));
     let track = Track::new(ui, rect, axis.range, ctx);
     let hit = track.paint(playhead.looped, response.hover_pos());
+    let can_branch = ctx.variant.is_none() && ctx.recording.origin() == Origin::Emulated;
+    if can_branch && !playhead.playing && !playhead.following {
+        track.advise("Change a setting to ask what if");
+    }
     if response.hovered() {
         axis.zoom(widgets::wheel_zoom(ui.ctx()).recip(), ctx.cursor);
     }

@@ -8,7 +8,7 @@ use laglab_sim::recording::{Mark, MarkKind, Recording};
 use laglab_sim::scenario::Action;
 
 use super::{LANE, LANES, RULER, colour_of, name_of, visit};
-use crate::theme::{SMALL, Theme};
+use crate::theme::{GAP, SMALL, Theme};
 use crate::ui::context::{PanelAction, PanelContext, TimeRange};
 use crate::ui::icons::Icon;
 use crate::ui::intent::Intent;
@@ -134,6 +134,25 @@ impl<'a> Track<'a> {
         self.bookmarks(&mut picker);
         self.cursor();
         picker.nearest.map(|(_, hit)| hit)
+    }
+
+    /// A quiet line beside the cursor, on whichever side has room.
+    pub fn advise(&self, advice: &str) {
+        let (ink, x) = (self.theme.text_weak, self.x(self.ctx.cursor));
+        let text =
+            self.painter
+                .layout_no_wrap(advice.into(), FontId::proportional(SMALL - 1.0), ink);
+        let fits_right = x + text.size().x + 2.0 * GAP < self.rect.right();
+        let left = if fits_right {
+            x + GAP
+        } else {
+            x - GAP - text.size().x
+        };
+        let corner = pos2(left, self.rect.bottom() - LANE + 1.0);
+        let patch = Rect::from_min_size(corner, text.size()).expand2(vec2(3.0, 0.0));
+        self.painter
+            .rect_filled(patch, 3.0, self.theme.sunken.gamma_multiply(0.8));
+        self.painter.galley(corner, text, ink);
     }
 
     fn ruler(&self) {

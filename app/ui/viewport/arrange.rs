@@ -28,13 +28,16 @@ pub(super) fn arrange(area: Rect, stage: Option<Stage>, clients: usize) -> Arran
         let rows = clients.div_ceil(columns).max(1) as f32;
         let width = area.width() - wire_width - GAP * (columns - 1) as f32;
         let height = (area.height() - GAP * (rows - 1.0)) / rows;
-        vec2(width / (columns + 1) as f32, height).max(Vec2::ZERO)
+        vec2(width / (columns + 1) as f32, height)
+            .floor()
+            .max(Vec2::ZERO)
     };
     let scale = |columns| {
         let room = cell(columns) - vec2(0.0, HEADER + FOOTER);
         stage.map_or(0.0, |stage| fitting_scale(stage, room))
     };
-    let best = (1..=clients).max_by(|&a, &b| scale(a).total_cmp(&scale(b)));
+    let tidy = (1..=clients).filter(|&columns| columns <= 2 || columns == clients);
+    let best = tidy.max_by(|&a, &b| scale(a).total_cmp(&scale(b)));
     let columns = best.unwrap_or(1);
     let size = cell(columns);
     let place = |index: usize| {
@@ -42,9 +45,10 @@ pub(super) fn arrange(area: Rect, stage: Option<Stage>, clients: usize) -> Arran
         Rect::from_min_size(area.min + slot * (size + Vec2::splat(GAP)), size)
     };
     let server = area.with_min_x(area.right() - size.x);
+    let clients_end = place(columns - 1).right();
     Arrangement {
         clients: (0..clients).map(place).collect(),
-        wire: Rect::from_x_y_ranges(server.left() - wire_width..=server.left(), area.y_range()),
+        wire: Rect::from_x_y_ranges(clients_end..=server.left(), area.y_range()),
         server,
     }
 }

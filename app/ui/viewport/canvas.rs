@@ -78,7 +78,8 @@ impl Canvas {
     /// Where a block is drawn, a little short of its neighbours.
     pub fn block(&self, block: BlockId) -> Rect {
         let (centre, half) = (block.position(), BlockId::HALF_SIZE);
-        self.camera.rect(centre - half, centre + half).shrink(1.0)
+        let rect = self.camera.rect(centre - half, centre + half);
+        rect.shrink((rect.height() / 12.0).min(1.5))
     }
 
     pub fn bodies(&self, picture: &Picture) {

@@ -8,6 +8,9 @@ use super::arrange::{FOOTER, HEADER};
 use crate::theme::{self, BODY, GAP, RADIUS, SMALL, Theme};
 use crate::ui::widgets;
 
+/// A narrower view has room only for its title.
+const ROOM_FOR_CONTROLS: f32 = 180.0;
+
 pub(super) struct Card {
     /// Styled as the view is, whichever theme the window has.
     ui: Ui,
@@ -73,7 +76,9 @@ impl Card {
         let layout = Layout::right_to_left(Align::Center);
         let mut ui = self.ui.new_child(builder.layout(layout));
         ui.spacing_mut().item_spacing.x = 6.0;
-        controls(&mut ui);
+        if row.width() >= ROOM_FOR_CONTROLS {
+            controls(&mut ui);
+        }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             let (_, dot) = ui.allocate_space(vec2(8.0, 8.0));
             ui.painter().circle_filled(dot.center(), 4.0, colour);
@@ -92,7 +97,7 @@ impl Card {
         let mut at = self.rect.left_bottom() + vec2(GAP + 2.0, -FOOTER - 3.0);
         for (name, value) in values {
             let name = painter.layout_no_wrap(
-                format!("{name} "),
+                name.into(),
                 egui::FontId::proportional(SMALL),
                 theme.text_weak,
             );
@@ -100,12 +105,11 @@ impl Card {
             if at.x + name.size().x + value.size().x > self.rect.right() - GAP {
                 break;
             }
-            for galley in [name, value] {
+            for (galley, gap) in [(name, 4.0), (value, GAP)] {
                 let width = galley.size().x;
                 painter.galley(at, galley, theme.text);
-                at.x += width;
+                at.x += width + gap;
             }
-            at.x += GAP + 2.0;
         }
     }
 
