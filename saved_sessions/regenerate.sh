@@ -12,6 +12,7 @@ for scenario in scenarios/*.ron; do
 done
 for folder in "$@"; do
     for scenario in "$folder"/*.ron; do
+        [ "$(basename "$scenario")" != lesson.ron ] || continue
         laglab run "$scenario" --save "${scenario%.ron}.laglab" --json >"${scenario%.ron}.json"
     done
 done

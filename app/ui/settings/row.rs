@@ -91,7 +91,6 @@ fn line(
     key: Key,
     control: impl FnOnce(&mut Ui) -> (Response, Option<Value>),
 ) -> Option<Value> {
-    let setting = key.declaration();
     let size = vec2(ui.available_width(), HEIGHT);
     let shown = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
         let spacing = ui.spacing_mut();

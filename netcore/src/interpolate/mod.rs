@@ -66,6 +66,7 @@ pub struct Sample<T: Interpolant> {
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
 pub enum ReadingState {
     /// On a sample, or blended between two.
     Interpolated,

@@ -39,6 +39,7 @@ const TIE_BREAK: f64 = 1.0 + 1.0 / (1_u64 << 40) as f64;
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
 pub enum Encoding {
     /// Every field, with floats in all 32 bits.
     Raw,

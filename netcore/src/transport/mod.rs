@@ -37,6 +37,7 @@ use strum::{Display, EnumIter, EnumString, IntoStaticStr, VariantArray, VariantN
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
 pub enum Transport {
     /// Only later reliable bunches on the channels that it carried.
     #[default]
@@ -47,6 +48,7 @@ pub enum Transport {
 
 /// What happens to a call whose packet is lost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Delivery {
     /// It is sent again. It arrives once, in order with the same actor's other reliable calls.
     Reliable,

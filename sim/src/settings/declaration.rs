@@ -34,6 +34,7 @@ pub struct Declaration {
 
 /// The values that a setting takes.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Kind {
     /// On or off.
     Switch,

@@ -23,16 +23,11 @@ fn drift_is_steered_out() {
 
 #[test]
 fn a_clock_offset_ruins_the_one_way_estimate_and_nothing_else() {
-    let [right, wrong] =
+    let [right, mut wrong] =
         [0, 300].map(|ms| Run::new(&format!("scene=turn client.clock_offset_ms={ms}"), 5.0));
-    let one_way = |run: &Run| {
-        run.client(FIRST)
-            .flat_map(|client| &client.snapshots)
-            .next_back()
-            .unwrap()
-            .one_way
-    };
-    assert_eq!((one_way(&right), one_way(&wrong)), (secs(0.05), secs(0.35)));
+    assert_figure!(right, "one_way_ms.mean" in 50.0..=50.0);
+    assert_figure!(wrong, "one_way_ms.mean" in 350.0..=350.0);
+    wrong.report.clients[0].one_way_ms = right.report.clients[0].one_way_ms;
     assert_eq!(right.report.clients, wrong.report.clients);
 }
 

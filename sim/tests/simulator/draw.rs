@@ -42,7 +42,7 @@ impl Drawer {
                 let number = min + (max - min) * share;
                 Some(Value::Number(if whole { number.round() } else { number }))
             }
-            Kind::Text | Kind::File => None,
+            _ => None,
         }
     }
 
