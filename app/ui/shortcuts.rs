@@ -1,6 +1,6 @@
 //! Keyboard shortcuts. One table both does them and lists them on the help sheet.
 
-use egui::{Context, Grid, Key, KeyboardShortcut, Modifiers, Ui};
+use egui::{Context, Event, Grid, Key, KeyboardShortcut, Modifiers, Ui};
 use laglab_sim::recording::MarkKind;
 use laglab_sim::scenario::Action;
 
@@ -105,7 +105,9 @@ impl Window {
         if !keyboard_is_free(ctx) {
             return;
         }
-        let shifted = ctx.input(|input| input.modifiers.shift);
+        // Shift may be up again by the end of a slow frame, so the press itself is asked.
+        let is_shifted = |event: &Event| matches!(event, Event::Key { pressed: true, modifiers, .. } if modifiers.shift);
+        let shifted = ctx.input(|input| input.events.iter().any(is_shifted));
         let way = if shifted { Way::Back } else { Way::Forward };
         for shortcut in TIME.iter().chain(WINDOW) {
             if ctx.input_mut(|input| input.consume_shortcut(&shortcut.keys)) {

@@ -138,7 +138,7 @@ pub enum DisconnectReason {
     #[error("timed out: the other side stopped answering")]
     TimedOut,
     /// The client chose to go.
-    #[error("the client left")]
+    #[error("the client said goodbye")]
     Left,
     /// The server ended this one connection.
     #[error("removed by the server")]

@@ -42,7 +42,7 @@ fn sixteen_clients_play_arena_while_one_is_killed_and_rejoins() {
     let rejoined = join(&lab, address, "--seconds 3").finish().report();
     assert!(rejoined["clients"][0]["visible_hz"].as_f64() > Some(0.0));
     server.wait_for("client 5 joined");
-    server.wait_for("client 5 left: the client left");
+    server.wait_for("client 5 left: the client said goodbye");
 
     let ended = server.interrupt();
     assert_eq!(ended.report()["clients"].as_array().unwrap().len(), 16);
@@ -93,7 +93,7 @@ fn junk_is_not_answered_or_kept_and_the_client_plays_on() {
     }
 
     assert!(client.finish().report()["clients"][0]["visible_hz"].as_f64() > Some(0.0));
-    server.wait_for("client 1 left: the client left");
+    server.wait_for("client 1 left: the client said goodbye");
     assert_eq!(
         server.interrupt().report()["clients"]
             .as_array()
@@ -167,7 +167,7 @@ fn ctrl_c_at_a_client_says_goodbye_and_finishes_its_recording_over_either_ip() {
         let mut client = join(&lab, address, "--save c.laglab");
         client.wait_for("connected to the server");
         let report = client.interrupt().report();
-        server.wait_for("client 1 left: the client left");
+        server.wait_for("client 1 left: the client said goodbye");
         assert_eq!(lab.json("replay c.laglab"), report);
     }
 }

@@ -63,7 +63,7 @@ fn one_window_hosts_another_joins_and_each_hears_of_the_other() {
     assert!(host.sees("Client 2 is not in this process"));
 
     guest.click("Leave");
-    host.wait_to_see("Client 2 left: the client left");
+    host.wait_to_see("Client 2 left: the client said goodbye");
     guest.wait_to_see("Not connected to");
     guest.click("Join again");
     guest.wait_to_see("Connected to 127.0.0.1");

@@ -84,6 +84,18 @@ fn jumping_visits_each_loss_in_turn() {
     }
     user.click("Previous loss");
     assert_eq!(user.cursor(), losses[1]);
+    // As after a slow frame, Shift is already up again.
+    for pressed in [true, false] {
+        user.0.input_mut().events.push(egui::Event::Key {
+            key: Key::X,
+            physical_key: None,
+            pressed,
+            repeat: false,
+            modifiers: egui::Modifiers::SHIFT,
+        });
+    }
+    user.settle();
+    assert_eq!(user.cursor(), losses[0]);
 }
 
 #[test]

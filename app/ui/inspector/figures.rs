@@ -105,6 +105,7 @@ pub(crate) fn name(figure: &Figure) -> String {
     let name = match figure.name {
         "down_kbps" => "bandwidth down",
         "up_kbps" => "bandwidth up",
+        "remote_input_delay_ms" => "remote delay",
         "visible_hz" => "visible rate",
         "snapshot_bits" => "snapshot size",
         "stalls_per_min" => "stalls",

@@ -111,7 +111,7 @@ fn changes(ui: &mut Ui, before: &ClientReport, after: &ClientReport) {
         let figure = path.figure();
         let (arrow, ink) = match was.zip(now).map(|(was, now)| now > was) {
             Some(rose) => (
-                if rose { "↑ " } else { "↓ " },
+                if rose { " ↑" } else { " ↓" },
                 if rose == figure.higher_is_better {
                     theme.good
                 } else {
@@ -128,7 +128,7 @@ fn changes(ui: &mut Ui, before: &ClientReport, after: &ClientReport) {
         Row::new(ui, &label)
             .weak_cell(was.map_or("-".into(), brief), ORIGINAL_WIDTH)
             .tinted_cell(
-                format!("{arrow}{}", with_unit(path, now)),
+                format!("{}{arrow}", with_unit(path, now)),
                 VARIANT_WIDTH,
                 ink,
             )

@@ -1,7 +1,7 @@
 //! The start panel: which side this window plays, and where.
 
 use anyhow::{Context as _, Result};
-use egui::{ComboBox, Key, Label, Margin, RichText, TextEdit, Ui, Vec2};
+use egui::{Key, Label, Margin, RichText, TextEdit, Ui, Vec2};
 use laglab_sim::Role;
 use laglab_sim::choices::Scene;
 use laglab_sim::scenario::Scenario;
@@ -109,7 +109,7 @@ impl StartForm {
             Choice::Join => "Whichever the server runs".into(),
             _ => widgets::words(self.scene),
         };
-        let menu = ComboBox::from_id_salt("game").width(ui.available_width());
+        let menu = widgets::combo_box("game").width(ui.available_width());
         let shown = menu.selected_text(name).show_ui(ui, |ui| {
             for &scene in Scene::VARIANTS {
                 ui.selectable_value(&mut self.scene, scene, widgets::words(scene));

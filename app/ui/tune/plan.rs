@@ -1,7 +1,7 @@
 //! The form that says what to search. Its values and requirements are typed as on the command line.
 
 use anyhow::{Context as _, Result};
-use egui::{Align, ComboBox, DragValue, Layout, Margin, TextEdit, TextStyle, Ui, vec2};
+use egui::{Align, DragValue, Layout, Margin, TextEdit, TextStyle, Ui, vec2};
 use laglab_sim::metrics::{FIGURES, FigurePath, rounded};
 use laglab_sim::record::{ClientId, Direction};
 use laglab_sim::scenario::Scenario;
@@ -209,7 +209,7 @@ impl Plan {
         let chosen = self
             .objective()
             .map_or("Choose a figure".into(), wording::objective);
-        let menu = ComboBox::from_id_salt("objective")
+        let menu = widgets::combo_box("objective")
             .width(ui.available_width())
             .truncate();
         let shown = menu.selected_text(chosen).show_ui(ui, |ui| {
@@ -282,7 +282,7 @@ fn choose_setting(
     settings: &Settings,
 ) {
     let label = declaration(name).map_or("", |setting| setting.label);
-    let menu = ComboBox::from_id_salt(place)
+    let menu = widgets::combo_box(place)
         .width(ui.available_width())
         .truncate();
     let shown = menu.selected_text(label).show_ui(ui, |ui| {

@@ -28,6 +28,8 @@ pub(super) struct Canvas {
     crowded: bool,
     /// Where tags have been put, so that later ones keep clear.
     tagged: RefCell<Vec<Rect>>,
+    /// Where bodies and ghosts are, so that tags cover them only as a last resort.
+    outlined: RefCell<Vec<Rect>>,
 }
 
 impl Canvas {
@@ -38,6 +40,7 @@ impl Canvas {
             theme,
             crowded: bodies > CROWD,
             tagged: RefCell::default(),
+            outlined: RefCell::default(),
         }
     }
 
@@ -126,6 +129,9 @@ impl Canvas {
     /// Draws a body's shape at its pose.
     pub fn outline(&self, sprite: &Sprite, fill: Color32, stroke: Stroke) {
         let centre = self.camera.point(sprite.position);
+        if !self.crowded {
+            self.outlined.borrow_mut().push(self.bounds(sprite));
+        }
         match sprite.kind.shape() {
             Shape::Circle(_) if sprite.kind == BodyKind::Enemy => {
                 let spoke = |side: u8| egui::Vec2::angled(f32::from(side) * TAU / 6.0);
@@ -137,9 +143,12 @@ impl Canvas {
                 .painter
                 .circle(centre, self.reach(sprite), fill, stroke),
             Shape::Rectangle(half) => {
-                let size = vec2(half.x, half.y) * 2.0 * self.camera.scale;
-                let rect = Rect::from_center_size(centre, size);
-                let corner = if half.x > half.y { size.y / 2.0 } else { 1.0 };
+                let rect = self.bounds(sprite);
+                let corner = if half.x > half.y {
+                    rect.height() / 2.0
+                } else {
+                    1.0
+                };
                 let shape = RectShape::new(rect, corner, fill, stroke, StrokeKind::Middle);
                 let shape = shape.with_round_to_pixels(false).with_angle(-sprite.angle);
                 self.painter.add(shape)
@@ -155,6 +164,15 @@ impl Canvas {
             LONE_RADIUS
         };
         (sprite.kind.shape().half_size().max_element() * self.camera.scale).max(least)
+    }
+
+    /// The upright box in which a body is drawn, leaving its rotation out.
+    pub fn bounds(&self, sprite: &Sprite) -> Rect {
+        let half = match sprite.kind.shape() {
+            Shape::Circle(_) => egui::Vec2::splat(self.reach(sprite)),
+            Shape::Rectangle(half) => vec2(half.x, half.y) * self.camera.scale,
+        };
+        Rect::from_center_size(self.camera.point(sprite.position), half * 2.0)
     }
 
     pub fn colour(&self, sprite: &Sprite) -> Color32 {
@@ -199,7 +217,7 @@ impl Canvas {
         } else {
             1.0
         };
-        let places = [0.0, 1.0, -1.0, 2.0].map(|lines| {
+        let places = [0.0, 1.0, -1.0, 2.0, -2.0].map(|lines| {
             let wanted = patch.min + vec2(0.0, onward * lines * (patch.height() + 1.0));
             Rect::from_min_size(
                 wanted.min(room.max - patch.size()).max(room.min),
@@ -207,8 +225,9 @@ impl Canvas {
             )
         });
         let mut tagged = self.tagged.borrow_mut();
-        let is_free = |place: &Rect| !tagged.iter().any(|taken| taken.intersects(*place));
-        let Some(place) = places.into_iter().find(is_free) else {
+        let hides = |place: &Rect, others: &[Rect]| others.iter().any(|it| it.intersects(*place));
+        let free = places.into_iter().filter(|place| !hides(place, &tagged));
+        let Some(place) = free.min_by_key(|place| hides(place, &self.outlined.borrow())) else {
             return;
         };
         tagged.push(place);

@@ -47,7 +47,7 @@ impl Canvas {
         self.outline(ghost, Color32::TRANSPARENT, Stroke::new(1.5, colour));
         self.dashes(&[from, to], Stroke::new(1.0, colour.gamma_multiply(0.6)));
         let text = format!("{name}, {:.1} m", shown.position.distance(ghost.position));
-        self.tag_away_from(to, self.reach(ghost), from, text, colour);
+        self.tag_away_from(to, self.bounds(ghost).height() / 2.0, from, text, colour);
     }
 
     /// Where a body has been, oldest first. With `beads`, a dot marks each frame, so that a body
@@ -77,9 +77,9 @@ impl Canvas {
         };
         if let Some(sprite) = picture.sprite(body).filter(has_twin) {
             let ring = Stroke::new(1.0, self.theme.text_strong.gamma_multiply(0.7));
-            let centre = self.camera.point(sprite.position);
+            let around = self.bounds(sprite).expand(4.0);
             self.painter
-                .circle_stroke(centre, self.reach(sprite) + 4.0, ring);
+                .rect_stroke(around, around.height() / 2.0, ring, StrokeKind::Middle);
         }
     }
 
