@@ -176,14 +176,16 @@ impl Canvas {
     }
 
     pub fn colour(&self, sprite: &Sprite) -> Color32 {
+        // Neighbours differ in shade, so that the eye can follow one across the views.
+        let shade = (f32::from(sprite.id.0) * 0.618).fract();
         match (sprite.owner, sprite.kind) {
             (Some(owner), _) => self.theme.client(owner),
             (None, BodyKind::Enemy | BodyKind::Bullet) => self.theme.loss,
             (None, BodyKind::Paddle) => self.theme.stage.prop,
-            (None, BodyKind::Crate) => self.theme.stage.blocks[1],
+            (None, BodyKind::Crate) => {
+                self.theme.stage.blocks[1].lerp_to_gamma(self.theme.stage.ball, shade * 0.35)
+            }
             (None, _) if self.crowded => {
-                // Neighbours differ in shade, so that the eye can follow one across the views.
-                let shade = (f32::from(sprite.id.0) * 0.618).fract();
                 let [first, last] = self.theme.stage.blocks;
                 first
                     .lerp_to_gamma(last, shade * 0.8)
@@ -231,6 +233,10 @@ impl Canvas {
             return;
         };
         tagged.push(place);
+        if place.distance_to_pos(at) > place.height() / 2.0 {
+            let leader = Stroke::new(1.0, colour.gamma_multiply(0.6));
+            self.painter.line_segment([at, place.clamp(at)], leader);
+        }
         let backing = self.theme.stage.floor.gamma_multiply(0.8);
         self.painter.rect_filled(place, 3.0, backing);
         self.painter.galley(place.min + padding, galley, colour);

@@ -42,7 +42,7 @@ impl Bot {
         }
         let (control, seconds) = match me.kind {
             BodyKind::Paddle => (self.play_paddle(tick, me, view, setup), GLANCE_SECONDS),
-            _ => wander(me, setup, setup.luck.at(tick, me.id)),
+            _ => wander(me, view, setup, setup.luck.at(tick, me.id)),
         };
         self.next_move = setup.after(tick, seconds);
         control
@@ -100,15 +100,31 @@ impl Bot {
     }
 }
 
-/// Heads for some place well inside the walls, and says for how many seconds.
-fn wander(me: &Body, setup: &Setup, dice: Dice) -> (Option<Control>, f32) {
+/// Heads for some place well inside the walls and away from the others, and says for how many seconds.
+fn wander(me: &Body, view: &[Body], setup: &Setup, dice: Dice) -> (Option<Control>, f32) {
     const SHORTEST_LEG_M: f32 = 4.0;
     let inside = setup.stage.max - 1.5;
-    let goal = inside
+    let drawn = inside
         * Vec2::new(
             dice.roll(Purpose::PlaceX, -1.0..1.0),
             dice.roll(Purpose::PlaceY, -1.0..1.0),
         );
+    // Walks between random places gather in the middle, so it takes the mirror image with the clearest way.
+    let room_m = |place: &Vec2| {
+        let halfway = me.position.midpoint(*place);
+        let others = view.iter().filter(|body| body.id != me.id);
+        others.fold(f32::INFINITY, |least, body| {
+            least.min(body.position.distance(halfway))
+        })
+    };
+    let mirrored = [-drawn, drawn.with_x(-drawn.x), drawn.with_y(-drawn.y)];
+    let goal = mirrored.into_iter().fold(drawn, |best, place| {
+        if room_m(&place) > room_m(&best) {
+            place
+        } else {
+            best
+        }
+    });
     let leg = goal - me.position;
     if leg.length() < SHORTEST_LEG_M {
         return (None, 0.0);
