@@ -12,7 +12,7 @@ use crate::choices::{Bots, Scene, Weapon};
 use crate::game::weapons::{DAMAGE, FULL_HEALTH, RELOAD, Ray};
 use crate::game::{Body, Bot, Setup, Trigger};
 use crate::protocol::calls::Fire;
-use crate::record::{BodyId, Control};
+use crate::record::{BodyId, BodyKind, Control};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pilot {
@@ -174,7 +174,7 @@ impl Client {
     pub(super) fn health(&self, body: &Body) -> Option<u8> {
         match &self.lockstep {
             Some(lockstep) => lockstep.game.health(body),
-            None if !body.is_steered() => None,
+            None if !matches!(body.kind, BodyKind::Player | BodyKind::Enemy) => None,
             None if self.replica.rules.local_health => self
                 .replica
                 .health_bar(body.id)

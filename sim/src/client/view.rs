@@ -140,21 +140,19 @@ impl Client {
         let reconciles = self.settings.mode == Mode::Reconcile;
         let world = timeline.world_at(time, setup.rate);
         let mut bodies = Vec::with_capacity(world.bodies.len());
-        let predicted = timeline
-            .bodies_at(time, setup.rate)
-            .filter(|body| self.shows_prediction_of(body));
-        bodies.extend(predicted.map(|body| match reconciles && body.is_steered() {
-            true => Posed {
-                body,
-                as_of: world.tick.next(),
-                source: Source::OwnInputs,
-            },
-            false => Posed {
-                body,
-                as_of: timeline.base().world.tick,
-                source: Source::Guess,
-            },
-        }));
+        for body in timeline.bodies_at(time, setup.rate) {
+            let (as_of, source) = match reconciles && body.is_steered() {
+                true => (world.tick.next(), Source::OwnInputs),
+                false => (timeline.base().world.tick, Source::Guess),
+            };
+            if self.shows_prediction_of(&body) {
+                bodies.push(Posed {
+                    body,
+                    as_of,
+                    source,
+                });
+            }
+        }
         if reconciles {
             bodies.extend(
                 self.interpolated(render_time, setup, |body| !self.shows_prediction_of(body)),

@@ -46,11 +46,16 @@ impl Body {
     }
 
     pub fn rounded(mut self, precision: &Precision) -> Self {
+        self.round(precision);
+        self
+    }
+
+    #[inline]
+    fn round(&mut self, precision: &Precision) {
         self.position = self.position.map(|metres| precision.position.round(metres));
         self.velocity = self.velocity.map(|speed| precision.velocity.round(speed));
         self.angle = precision.round_angle(self.angle);
         self.spin = precision.spin.round(self.spin);
-        self
     }
 
     /// Where it is after `seconds` at its present rates.
@@ -158,9 +163,9 @@ impl World {
     }
 
     pub fn round(&mut self, precision: &Precision) {
-        for body in &mut self.bodies {
-            *body = body.rounded(precision);
-        }
+        self.bodies
+            .iter_mut()
+            .for_each(|body| body.round(precision));
     }
 
     /// A checksum of the blocks and of every body's pose and velocity.

@@ -1,5 +1,6 @@
 //! A run of frames, compressed, under a summary that can be read without them.
 
+use std::cell::RefCell;
 use std::io::{Read, Write};
 use std::sync::Arc;
 
@@ -16,6 +17,13 @@ use crate::record::{Frame, PacketId};
 /// Above the largest single frame: 16 clients drawing 1,000 bodies 24 times in a tick.
 const MAX_UNPACKED_LEN: u32 = 16 << 20;
 const PLAIN_DATA: &str = "frames are plain data, and a vector grows";
+
+thread_local! {
+    /// Reused, because glibc seldom refills the hole that its large, aligned state leaves. With one
+    /// for each chunk, memory grew by 10 MB a minute.
+    static PACKER: RefCell<ZlibEncoder<Vec<u8>>> =
+        RefCell::new(ZlibEncoder::new(Vec::new(), Compression::default()));
+}
 
 pub(crate) type Frames = Arc<[Arc<Frame>]>;
 
@@ -147,8 +155,10 @@ impl OpenChunk {
         for frame in &self.frames {
             bytes = postcard::to_extend(&**frame, bytes).expect(PLAIN_DATA);
         }
-        let mut packer = ZlibEncoder::new(Vec::new(), Compression::default());
-        let packed = packer.write_all(&bytes).and_then(|()| packer.finish());
+        let packed = PACKER.with_borrow_mut(|packer| {
+            packer.write_all(&bytes)?;
+            packer.reset(Vec::new())
+        });
         Chunk {
             summary: self.summary.clone(),
             packed: packed.expect(PLAIN_DATA).into(),
