@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use laglab_netcore::time::Micros;
 
 use super::syntax::{NamedNodes, Node};
-use super::{Action, FORMAT_VERSION, MAX_FILE_BYTES, Scenario, ScenarioError};
+use super::{Action, FORMAT_VERSION, MAX_ACTIONS, MAX_FILE_BYTES, Scenario, ScenarioError};
 use crate::record::{ClientId, Control, Direction};
 use crate::settings::{Change, Key, Kind, Loader, Settings, Value, excerpt, folded, nearest};
 
@@ -36,6 +36,12 @@ impl Scenario {
     /// Reads a scenario file. `load` fetches the files that it names.
     pub fn from_ron(bytes: &[u8], load: &mut Loader<'_>) -> Result<Self, ScenarioError> {
         let text = decode(bytes)?;
+        // Parsing up to the limit takes seconds, so actions in the usual spelling are counted first.
+        let starts = text.match_indices("(at:");
+        let listed = starts.filter(|&(at, _)| text[..at].trim_end().ends_with([',', '[']));
+        if listed.count() > MAX_ACTIONS {
+            return Err(ScenarioError::TooManyActions);
+        }
         Reader::new(load).scenario(Node::root(&text))
     }
 

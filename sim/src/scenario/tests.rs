@@ -205,3 +205,10 @@ proptest! {
         prop_assert_eq!(listed, sorted);
     }
 }
+
+#[test]
+fn too_many_actions_are_refused_without_parsing_them() {
+    let actions = "(at: unreadable),".repeat(MAX_ACTIONS + 1);
+    let refusal = read(&format!("(actions: [{actions}])"));
+    assert!(matches!(refusal, Err(ScenarioError::TooManyActions)));
+}
