@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use laglab_netcore::time::Micros;
 use laglab_sim::scenario::Scenario;
 use laglab_sim::settings::{Change, parse_change};
 
@@ -50,4 +51,15 @@ impl ScenarioArgs {
     pub fn load(&self) -> Result<Scenario> {
         Ok(self.base()?.with_changes(&self.sets.changes()?)?)
     }
+}
+
+/// How long a command on the real clock runs.
+pub(super) fn seconds(text: &str) -> Result<Micros, &'static str> {
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|&seconds: &f64| seconds > 0.0 && seconds.is_finite());
+    seconds
+        .map(Micros::from_secs_f64)
+        .ok_or("expected a number of seconds above 0")
 }

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, bail};
+use laglab_netcore::Value;
 use laglab_netcore::time::Tick;
-use laglab_netcore::{Span, Value};
 use laglab_sim::record::{ClientId, Direction, Fate, Packet, PacketId};
 use laglab_sim::recording::Recording;
 use serde::Serialize;
 
 use super::{Outcome, output};
 use crate::storage;
+use crate::ui::{Node, Outline};
 
 /// A longer run of bits is shown by its start.
 const MAX_BITS_SHOWN: usize = 32;
@@ -62,6 +63,7 @@ struct Leaf<'a> {
     len: usize,
     label: &'a str,
     value: &'a Value,
+    unrounded: Option<f32>,
     note: &'a str,
 }
 
@@ -105,8 +107,13 @@ fn dissect(recording: &Recording, id: PacketId, json: bool) -> Result<()> {
         Heading::of(&packet),
         dissection.error.map(|error| error.to_string()),
     );
+    let nodes = Outline::new(recording, &packet, &dissection).nodes;
     if json {
-        let spans = dissection.leaves().into_iter().map(Leaf::of).collect();
+        let spans = nodes
+            .iter()
+            .filter(|node| node.is_leaf)
+            .map(Leaf::of)
+            .collect();
         return output::json(&Dissected {
             heading,
             bits: dissection.root.len,
@@ -117,46 +124,35 @@ fn dissect(recording: &Recording, id: PacketId, json: bool) -> Result<()> {
     }
     output::table([Heading::COLUMNS.to_owned(), heading.row(), String::new()])?;
     let mut rows = vec!["start\tlen\tfield\tvalue\tbits, first to last".to_owned()];
-    add_rows(&dissection.root, &packet.bytes, 0, &mut rows);
+    rows.extend(nodes.iter().map(|node| row(node, &packet.bytes)));
     rows.push(format!("\n{hex}"));
     output::table(rows)
 }
 
-fn add_rows(span: &Span, bytes: &[u8], depth: usize, rows: &mut Vec<String>) {
-    let Span {
-        start,
-        len,
-        label,
-        value,
-        note,
-        ..
-    } = span;
-    let bit = |index: usize| {
-        if bytes[index / 8] >> (index % 8) & 1 == 1 {
-            '1'
-        } else {
-            '0'
-        }
-    };
+fn row(node: &Node, bytes: &[u8]) -> String {
     let mut bits = String::new();
-    if span.children.is_empty() {
-        bits.extend((*start..start + len).take(MAX_BITS_SHOWN).map(bit));
-        bits += if *len > MAX_BITS_SHOWN { "..." } else { "" };
+    if node.is_leaf {
+        let bit = |index: usize| char::from(b'0' + (bytes[index / 8] >> (index % 8) & 1));
+        bits.extend(node.bits.clone().take(MAX_BITS_SHOWN).map(bit));
+        bits += if node.bits.len() > MAX_BITS_SHOWN {
+            "..."
+        } else {
+            ""
+        };
     }
-    let (indent, value) = ("  ".repeat(depth), value.to_string());
-    let note = if note.is_empty() {
-        String::new()
-    } else {
-        format!(" ({note})")
-    };
+    let mut value = node.value.to_string();
+    if let Some((before, (_, after))) = node.unrounded.zip(node.field)
+        && before != after
+    {
+        value += &format!(", rounded from {before}");
+    }
+    if !node.note.is_empty() {
+        value += &format!(" ({})", node.note);
+    }
     // Text from a packet must not reach the terminal as control codes.
-    let [label, value] = [label, &value].map(|text| text.replace(char::is_control, " "));
-    rows.push(format!(
-        "{start}\t{len}\t{indent}{label}\t{value}{note}\t{bits}"
-    ));
-    for child in &span.children {
-        add_rows(child, bytes, depth + 1, rows);
-    }
+    let [label, value] = [&node.label, &value].map(|text| text.replace(char::is_control, " "));
+    let (start, len, indent) = (node.bits.start, node.bits.len(), "  ".repeat(node.depth));
+    format!("{start}\t{len}\t{indent}{label}\t{value}\t{bits}")
 }
 
 impl Heading {
@@ -212,21 +208,14 @@ impl Heading {
 }
 
 impl<'a> Leaf<'a> {
-    fn of(span: &'a Span) -> Self {
-        let Span {
-            start,
-            len,
-            label,
-            value,
-            note,
-            ..
-        } = span;
+    fn of(node: &'a Node) -> Self {
         Self {
-            start: *start,
-            len: *len,
-            label,
-            value,
-            note,
+            start: node.bits.start,
+            len: node.bits.len(),
+            label: &node.label,
+            value: &node.value,
+            unrounded: node.unrounded,
+            note: &node.note,
         }
     }
 }

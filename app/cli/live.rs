@@ -20,7 +20,7 @@ use crate::udp::{self, Sides, words};
 #[derive(clap::Args)]
 pub(super) struct Live {
     /// Stop after this long, and not only at Ctrl-C
-    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", value_parser = super::args::seconds, allow_negative_numbers = true)]
     seconds: Option<Micros>,
     /// Print the report as JSON
     #[arg(long)]
@@ -28,13 +28,6 @@ pub(super) struct Live {
     /// Save the session, as this side saw it
     #[arg(long, value_name = "FILE.laglab")]
     save: Option<PathBuf>,
-}
-
-fn seconds(text: &str) -> Result<Micros, &'static str> {
-    let seconds = text.parse().ok().filter(|&seconds: &f64| seconds > 0.0);
-    seconds
-        .map(Micros::from_secs_f64)
-        .ok_or("expected a number of seconds above 0")
 }
 
 /// Says which of `changes` belong to the other side, since they would otherwise seem to be ignored.

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use laglab_netcore::link::{Direction, LinkConfig};
+use laglab_netcore::time::Micros;
 use laglab_sim::metrics::rounded;
 use laglab_sim::settings::{Settings, Value};
 
@@ -28,15 +29,11 @@ pub(crate) struct Args {
     #[arg(long)]
     headless: bool,
     /// Stop after this long, and not only at Ctrl-C
-    #[arg(long, value_name = "S", value_parser = seconds)]
-    seconds: Option<Duration>,
+    #[arg(long, value_name = "S", value_parser = super::args::seconds, allow_negative_numbers = true)]
+    seconds: Option<Micros>,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
-}
-
-fn seconds(text: &str) -> Result<Duration> {
-    Ok(Duration::try_from_secs_f64(text.parse()?)?)
 }
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
@@ -57,7 +54,10 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     let links = relay::links(&settings);
     let started = Instant::now();
     let is_over = move || {
-        interrupt::requested() || args.seconds.is_some_and(|limit| started.elapsed() >= limit)
+        interrupt::requested()
+            || args
+                .seconds
+                .is_some_and(|limit| started.elapsed().as_secs_f64() >= limit.as_secs_f64())
     };
     // Asking starts listening for Ctrl-C, which must be so before anyone is told that the relay is up.
     interrupt::requested();

@@ -1,6 +1,6 @@
 //! `laglab tune`: finds the best settings in a grid that meet some requirements.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use laglab_sim::record::ClientId;
 use laglab_sim::settings::ClientPreset;
@@ -47,6 +47,22 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         .context("give --minimize")?;
     let mut goal = Goal::new(args.require.clone(), Objective::parse(objective, &sweep)?);
     goal.maximize = args.maximize.is_some();
+    if let Objective::Setting(key) = goal.objective
+        && key.declaration().name == "client.interp_ms"
+    {
+        let client = key.client().unwrap_or(ClientId::FIRST);
+        let adapts = |variant| {
+            sweep
+                .scenario(variant)
+                .settings()
+                .client(client)
+                .adaptive_interp
+        };
+        ensure!(
+            !(0..sweep.variant_count()).all(adapts),
+            "a delay that adapts cannot be tuned; add --set client.adaptive_interp=false"
+        );
+    }
 
     let results = Results::of(&sweep, &(0..sweep.variant_count()).collect::<Vec<_>>());
     // The best of some rows is not the answer, so an interrupted search names none.

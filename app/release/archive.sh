@@ -10,11 +10,15 @@ name=laglab-$version-$(rustc --print host-tuple)
 root=$stage/$name
 
 cargo install --path . --locked --no-track --root "$root"
-mkdir -p "$root"/share/{applications,doc/laglab,icons/hicolor/scalable/apps,mime/packages} target
+mkdir -p "$root"/share/{applications,doc/laglab/fonts,icons/hicolor/scalable/apps,mime/packages} target
 cp app/release/laglab.desktop "$root/share/applications"
 cp app/release/mime.xml "$root/share/mime/packages/laglab.xml"
 cp assets/icon.svg "$root/share/icons/hicolor/scalable/apps/laglab.svg"
 cp -R README.md LICENSE docs "$root/share/doc/laglab"
+# The embedded fonts' licences must travel with them.
+cargo metadata --locked --format-version 1 |
+    grep -oE '"manifest_path":"[^"]*/(damascene-fonts-inter|epaint_default_fonts)-[^"/]*' | cut -d'"' -f4 |
+    while read -r crate; do cp "$crate"/fonts/*.txt "$root/share/doc/laglab/fonts"; done
 
 tar -czf "$stage/archive" -C "$stage" "$name"
 mv "$stage/archive" "target/$name.tar.gz"

@@ -128,7 +128,7 @@ fn read_capped(input: impl Read, max_bytes: usize) -> io::Result<Vec<u8>> {
     input.take(max_bytes as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > max_bytes {
         return Err(io::Error::other(format!(
-            "the file is over the limit of {} MB",
+            "the file is over the limit of {} MiB",
             max_bytes >> 20
         )));
     }

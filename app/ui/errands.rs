@@ -85,7 +85,13 @@ impl Window {
     /// The dialog that asks where to do `errand`.
     pub(super) fn ask(&self, errand: Errand) -> Dialog {
         let suggestion = self.suggested_path(&errand);
-        Dialog::Path(PathForm::new(errand, suggestion.as_deref()))
+        let saves_run = matches!(
+            errand,
+            Errand::SaveSession(_) | Errand::SaveScenario | Errand::ExportCsv
+        );
+        let mut form = PathForm::new(errand, suggestion.as_deref());
+        form.omits_what_if = saves_run && self.document.what_if.is_some();
+        Dialog::Path(form)
     }
 
     fn suggested_path(&self, errand: &Errand) -> Option<PathBuf> {
@@ -212,7 +218,7 @@ impl Window {
             self.gaze,
             self.focus.tab,
         );
-        let mut plots = super::plots::Plots::default();
+        let mut plots = self.parts.plots.for_picture();
         Offscreen::new(PLOT_PICTURE_PX, self.preferences.theme())
             .with_pixels_per_point(2.0)
             .picture(|ui| {

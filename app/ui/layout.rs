@@ -19,7 +19,7 @@ const TOP_BAR_HEIGHT: f32 = 40.0;
 pub(super) struct Parts {
     pub views: Views,
     settings: SettingsPanel,
-    plots: Plots,
+    pub plots: Plots,
     inspector: Inspector,
 }
 
@@ -95,7 +95,7 @@ impl Window {
                 .frame(frame(12, 6))
                 .show(ui, |ui| {
                     ui.take_available_space();
-                    actions.extend(parts.inspector.show(ui, &ctx));
+                    actions.extend(parts.inspector.show(ui, &ctx, &settings));
                 });
         }
         let backdrop = Frame::new().fill(theme.backdrop).inner_margin(GAP);

@@ -102,6 +102,11 @@ impl Messages {
     pub fn add(&mut self, message: Message) {
         let is_offer = matches!(message.kind, Kind::Recovery(_));
         self.0.retain(|old| is_offer || old.text != message.text);
+        if matches!(message.kind, Kind::Done) {
+            // A save that works outdates the problems that were on show before it.
+            self.0
+                .retain(|old| !matches!(old.kind, Kind::Problem) || old.first_shown.is_none());
+        }
         self.0.push(message);
         // A problem waits for its turn; a remark that cannot be shown now is not worth keeping.
         if self.0.len() > MOST_SHOWN

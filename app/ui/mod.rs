@@ -21,6 +21,7 @@ mod relay;
 mod settings;
 mod shortcuts;
 mod sitting;
+mod text;
 mod timeline;
 mod top_bar;
 mod tune;
@@ -31,6 +32,7 @@ mod window;
 mod wire;
 
 pub(crate) use context::InspectorTab;
+pub(crate) use inspector::{Node, Outline};
 pub(crate) use intent::Next;
 pub(crate) use launch::open;
 pub(crate) use lesson::{Page, vocabulary};

@@ -18,6 +18,7 @@ use super::timeline;
 use super::what_if::{Trunk, WhatIf};
 use super::window::{Gaze, Window};
 use crate::udp::words;
+use crate::ui::text::sentence;
 use crate::worker::{Request, Runner};
 
 impl Window {
@@ -227,6 +228,10 @@ impl Window {
     pub(super) fn branch(&mut self, action: Action) -> Result<()> {
         // Nothing follows the end of a recording, so a change made there applies to all of it.
         let at_end = self.playhead.tick == self.document.last_tick();
+        anyhow::ensure!(
+            !at_end || matches!(action, Action::Set(..)),
+            "Nothing follows the end of the recording. Move the cursor back first."
+        );
         let cursor = if at_end { Tick(0) } else { self.playhead.tick };
         let (reproducible, is_new) = (
             self.document.is_reproducible(),
@@ -339,9 +344,7 @@ impl Window {
                 };
                 if worth_telling {
                     self.messages
-                        .add(Message::remark(super::widgets::sentence(words::notice(
-                            &frame, notice,
-                        ))));
+                        .add(Message::remark(sentence(words::notice(&frame, notice))));
                 }
             }
         }

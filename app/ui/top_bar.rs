@@ -14,6 +14,7 @@ use super::window::Window;
 use super::{lesson, logo};
 use crate::storage;
 use crate::theme::{self, TITLE, Theme};
+use crate::ui::text::{clock, words};
 
 /// In a narrower bar the name, the tick and the seed give way.
 const ROOMY: f32 = 1200.0;
@@ -80,7 +81,7 @@ impl Window {
 
     fn scenario_menu(&self, ui: &mut Ui, intents: &mut Vec<Intent>) {
         for (name, summary) in storage::built_in_scenarios() {
-            if widgets::menu_entry(ui, &widgets::words(name), summary).clicked() {
+            if widgets::menu_entry(ui, &words(name), summary).clicked() {
                 intents.push(Intent::Open(name.into()));
             }
         }
@@ -119,7 +120,7 @@ impl Window {
             if index == 0 {
                 group(ui, "Example recordings");
             }
-            if widgets::menu_entry(ui, &widgets::words(name.replace('-', " ")), summary).clicked() {
+            if widgets::menu_entry(ui, &words(name.replace('-', " ")), summary).clicked() {
                 intents.push(Intent::OpenExample(name));
             }
         }
@@ -202,7 +203,7 @@ impl Window {
             .accessible_name("Speed")
             .on_hover_text("Speed");
         ui.add_space(6.0);
-        let time = widgets::clock(self.document.recording.tick_rate().time_of(playhead.tick));
+        let time = clock(self.document.recording.tick_rate().time_of(playhead.tick));
         let time = RichText::new(time).monospace().size(TITLE);
         ui.label(time.color(Theme::of(ui).text_strong));
         if roomy {

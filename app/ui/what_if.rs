@@ -14,8 +14,9 @@ use laglab_sim::settings::{Change, Settings};
 use super::context::{PanelAction, Variant};
 use super::icons::Icon;
 use super::intent::{Intent, Next};
-use super::{settings, widgets};
+use super::settings;
 use crate::theme::{self, BODY, RADIUS, Theme};
+use crate::ui::text::clock;
 use crate::worker::{Job, Progress, Threading};
 
 pub(super) struct WhatIf {
@@ -184,7 +185,7 @@ impl WhatIf {
 
     fn description(&self, ui: &mut Ui) {
         ui.spacing_mut().item_spacing.y = 1.0;
-        let from = widgets::clock(self.scenario.tick_rate().time_of(self.from()));
+        let from = clock(self.scenario.tick_rate().time_of(self.from()));
         let title = RichText::new(format!("{}, from {from}", self.label)).font(theme::bold(BODY));
         ui.add(Label::new(title.color(Theme::of(ui).text_strong)).truncate());
         let mut remark = "Bots react to the change; recorded human input does not.".to_owned();

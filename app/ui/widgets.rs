@@ -4,7 +4,6 @@ use egui::{
     Align, Align2, Button, Color32, FontId, Frame, Label, Layout, Margin, Rect, Response, RichText,
     Role, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2,
 };
-use laglab_netcore::time::Micros;
 
 use super::icons::Icon;
 use crate::theme::{self, BODY, GAP, RADIUS, SMALL, TITLE, Theme};
@@ -273,37 +272,4 @@ fn paint_attention(ui: &Ui, response: &Response) {
 /// How much the wheel or a pinch has magnified in this frame; 1 for not at all.
 pub(crate) fn wheel_zoom(ctx: &egui::Context) -> f32 {
     ctx.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y / 200.0).exp())
-}
-
-/// An instant as minutes, seconds and milliseconds: `00:12.350`.
-pub(crate) fn clock(time: Micros) -> String {
-    let millis = (time.0.max(0) + 500) / 1000;
-    let (minutes, seconds) = (millis / 60_000, millis / 1000 % 60);
-    format!("{minutes:02}:{seconds:02}.{:03}", millis % 1000)
-}
-
-/// A setting's value or a key as it reads in a sentence: `fast_forward` gives `Fast forward`.
-pub(crate) fn words(name: impl ToString) -> String {
-    sentence(name.to_string().replace('_', " "))
-}
-
-/// `text` with a capital first letter.
-pub(crate) fn sentence(text: impl ToString) -> String {
-    let mut text = text.to_string();
-    if let Some(first) = text.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    text
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_clock_carries_rounded_milliseconds() {
-        assert_eq!(clock(Micros(12_350_000)), "00:12.350");
-        assert_eq!(clock(Micros(59_999_600)), "01:00.000");
-        assert_eq!(clock(Micros::from_secs(7200)), "120:00.000");
-    }
 }

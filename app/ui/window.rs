@@ -260,10 +260,12 @@ impl Window {
         let dropped = ctx.input(|input| input.raw.dropped_files.first().cloned());
         intents.extend(dropped.map(|file| Intent::Open(file.path().to_owned())));
         self.draw(ui, &mut intents);
-        let strip = self
-            .document
-            .endpoint()
-            .map_or(0.0, |_| network::STRIP_HEIGHT);
+        let has_strip = self.document.endpoint().is_some() || self.document.what_if.is_some();
+        let strip = if has_strip {
+            network::STRIP_HEIGHT
+        } else {
+            0.0
+        };
         self.messages.show(&ctx, self.clock, strip, &mut intents);
         self.dialog = self
             .dialog

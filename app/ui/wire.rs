@@ -72,7 +72,7 @@ pub(super) fn show(ui: &mut Ui, rect: Rect, ctx: &PanelContext) -> Vec<PanelActi
 struct Cable {
     curve: CubicBezierShape,
     caption_at: Pos2,
-    direction: Direction,
+    name: &'static str,
     delay: Micros,
     /// A real network is in the path too.
     is_added: bool,
@@ -90,11 +90,20 @@ impl Cable {
         };
         let points = [from, pos2(to.x, from.y), pos2(from.x, to.y), to];
         let (fill, stroke) = (Color32::TRANSPARENT, Stroke::NONE);
+        let link = ctx.settings.link(ctx.client, direction);
+        let logged = link
+            .trace
+            .as_ref()
+            .map(|log| log.at(ctx.cursor, direction).delay);
         Self {
             curve: CubicBezierShape::from_points_stroke(points, false, fill, stroke),
             caption_at: rect.center_top() + vec2(0.0, 6.0),
-            direction,
-            delay: ctx.settings.link(ctx.client, direction).delay,
+            name: match direction {
+                Direction::Down if ctx.settings.is_lockstep() => "← turns",
+                Direction::Down => "← state",
+                Direction::Up => "input →",
+            },
+            delay: logged.unwrap_or(link.delay),
             is_added: ctx.is_client_elsewhere() || ctx.sides() == Sides::Client,
             colour,
         }
@@ -106,12 +115,8 @@ impl Cable {
         painter.add(curve);
         let millis = self.delay.as_millis_f64();
         let delay = format!("{}{millis:.0} ms", if self.is_added { "UDP +" } else { "" });
-        let name = match self.direction {
-            Direction::Down => "← state",
-            Direction::Up => "input →",
-        };
         let (top, anchor) = (self.caption_at, Align2::CENTER_TOP);
-        let name = painter.text(top, anchor, name, theme::bold(SMALL), self.colour);
+        let name = painter.text(top, anchor, self.name, theme::bold(SMALL), self.colour);
         let font = FontId::proportional(SMALL);
         painter.text(name.center_bottom(), anchor, delay, font, theme.text_weak);
     }

@@ -100,7 +100,7 @@ fn every_frozen_packet_dissects_to_its_last_bit() {
 }
 
 #[test]
-fn the_examples_open_whole() {
+fn the_examples_open_whole_and_reproduce() {
     let examples = sessions_in(&project_file("saved_sessions/examples"));
     assert!(examples.len() >= 3);
     for path in examples {
@@ -108,6 +108,10 @@ fn the_examples_open_whole() {
             open_whole(&path).duration().as_secs_f64() >= 5.0,
             "{path:?}"
         );
+        // After a change to the simulation, `saved_sessions/regenerate.sh` records them again.
+        let lab = Lab::new();
+        lab.write("example.laglab", fs::read(&path).unwrap());
+        lab.ok("replay example.laglab --verify");
     }
 }
 

@@ -122,3 +122,22 @@ fn a_dissected_packet_s_spans_cover_its_bits() {
         "{tree}"
     );
 }
+
+#[test]
+fn a_dissected_field_gives_its_value_before_rounding() {
+    let lab = Lab::new();
+    lab.ok("run jump --set wire.position_bits=4 --seconds 2 --save a.laglab");
+    let listing = lab.json("inspect a.laglab");
+    let mut packets = listing["packets"].as_array().unwrap().iter();
+    let snapshot = packets.rfind(|it| it["snapshot_tick"].is_u64()).unwrap();
+    let command = format!("inspect a.laglab --packet {}", snapshot["id"]);
+    let dissected = lab.json(&command);
+    let mut spans = dissected["spans"].as_array().unwrap().iter();
+    let x = spans.find(|span| span["label"] == "x").unwrap();
+    let [sent, exact] = ["value", "unrounded"].map(|name| x[name].as_f64().unwrap());
+    assert!(
+        sent != exact && sent == (exact * 16.0).round() / 16.0,
+        "{x}"
+    );
+    assert!(lab.ok(&command).contains("rounded from"));
+}

@@ -193,3 +193,11 @@ fn ctrl_c_keeps_the_finished_rows() {
     }
     panic!("no row was ever kept");
 }
+
+#[test]
+fn a_delay_that_adapts_is_not_recommended() {
+    Lab::new().refuses(
+        "tune jump --set client.preset=unity --vary client.interp_ms=25,75 --minimize client.interp_ms",
+        "client.adaptive_interp=false",
+    );
+}

@@ -111,6 +111,15 @@ fn a_precision_slider_changes_the_wire() {
 }
 
 #[test]
+fn a_precision_slider_shows_its_new_value_while_paused() {
+    let mut user = User::paused(&["scene=swarm", "bodies=16"]);
+    user.click("Bits");
+    assert!(!user.sees("Reset Position precision"));
+    user.drag("Position precision slider", 0.7, 0.0);
+    assert!(user.sees("Reset Position precision"));
+}
+
+#[test]
 fn every_tab_is_named_and_has_its_glyphs_in_every_mode() {
     for mode in [
         "raw",

@@ -12,6 +12,8 @@ use crate::ui::widgets;
 pub(crate) struct PathForm {
     pub(super) errand: Errand,
     typed: String,
+    /// A what-if is on show, and the file will hold only the original.
+    pub omits_what_if: bool,
 }
 
 impl PathForm {
@@ -20,6 +22,7 @@ impl PathForm {
         Self {
             errand,
             typed: typed.unwrap_or_default(),
+            omits_what_if: false,
         }
     }
 
@@ -35,6 +38,10 @@ impl PathForm {
             widgets::hint(ui, self.explanation());
             extension.map_or("Open file", |_| "Save file")
         };
+        if self.omits_what_if {
+            let warning = "This saves the original. To save the what-if, press Keep first.";
+            ui.colored_label(Theme::of(ui).warning, warning);
+        }
         buttons(ui, "Cancel", |ui| {
             let confirm = ui.add_enabled_ui(path.is_some(), |ui| widgets::primary_button(ui, verb));
             // Enter alone never overwrites.

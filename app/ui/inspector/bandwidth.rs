@@ -8,15 +8,18 @@ use laglab_netcore::{Encoding, Schema, WireFormat};
 use laglab_sim::record::{BitPart, BodyField, BodySample, Direction};
 use laglab_sim::recording::Recording;
 use laglab_sim::scenario::Action;
+use laglab_sim::settings::Settings;
 use strum::VariantArray;
 
 use super::memo::{Lately, Memo};
-use super::outline::{round, wire_format};
-use super::parts::{Row, brief, length, stacked_bar, table, title_bar};
+use super::outline::round;
+use super::parts::{Row, stacked_bar, table, title_bar};
 use crate::theme::{GAP, Theme};
 use crate::udp::Sides;
 use crate::ui::context::{PanelAction, PanelContext};
 use crate::ui::plots::layer::{Layer, field_name};
+use crate::ui::settings::{Reset, row};
+use crate::ui::text::{brief, length};
 use crate::ui::widgets::{hint, section};
 
 const SECONDS: u32 = 1;
@@ -52,7 +55,12 @@ struct Spending {
 }
 
 impl Bandwidth {
-    pub fn show(&mut self, ui: &mut Ui, ctx: &PanelContext) -> Option<PanelAction> {
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        ctx: &PanelContext,
+        settings: &Settings,
+    ) -> Option<PanelAction> {
         let theme = Theme::of(ui);
         let lately = Lately::new(ctx, ctx.recording, SECONDS);
         let spending = self
@@ -78,7 +86,7 @@ impl Bandwidth {
             return None;
         }
         ui.add_space(2.0);
-        let asked = spending.precision(ui, ctx);
+        let asked = spending.precision(ui, ctx, settings);
         ui.add_space(GAP / 2.0);
         table(ui, |ui| spending.breakdown(ui, ctx.recording.schema()));
         asked
@@ -114,13 +122,18 @@ impl Spending {
         spending
     }
 
-    fn precision(&self, ui: &mut Ui, ctx: &PanelContext) -> Option<PanelAction> {
+    fn precision(
+        &self,
+        ui: &mut Ui,
+        ctx: &PanelContext,
+        settings: &Settings,
+    ) -> Option<PanelAction> {
         section(ui, "Precision");
         if ctx.sides() == Sides::Client {
             hint(ui, "The server chooses the precision.");
             return None;
         }
-        let format = wire_format(ctx.recording.frame(ctx.tick)?.stage?, ctx.settings);
+        let format = settings.wire.format(ctx.recording.frame(ctx.tick)?.stage?);
         if format.encoding == Encoding::Raw {
             hint(
                 ui,
@@ -131,7 +144,7 @@ impl Spending {
         let mut asked = None;
         for (key, fields) in PRECISIONS {
             let Ok(key) = key.parse() else { continue };
-            if let Some((key, value)) = crate::ui::settings::row(ui, ctx.settings, key) {
+            if let Some((key, value)) = row(ui, settings, key, Reset::Offered) {
                 asked = Some(PanelAction::Submit(Action::Set(key, value)));
             }
             let rate: f64 = fields

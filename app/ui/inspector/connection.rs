@@ -6,11 +6,12 @@ use laglab_sim::record::{ConnectionView, NoticeKind};
 use laglab_sim::recording::MarkKind;
 
 use super::memo::Memo;
-use super::parts::{Row, brief, table};
+use super::parts::{Row, table};
 use crate::theme::{BODY, GAP, Theme};
 use crate::udp;
 use crate::ui::context::{PanelAction, PanelContext};
-use crate::ui::widgets::{clock, hint, section, sentence, words};
+use crate::ui::text::{brief, clock, sentence, words};
+use crate::ui::widgets::{hint, section};
 
 const MOST_NOTICES: usize = 40;
 

@@ -8,7 +8,8 @@ use super::memo::{Lately, Memo};
 use super::parts::{Row, stacked_bar, table};
 use crate::theme::{GAP, Theme};
 use crate::ui::context::PanelContext;
-use crate::ui::widgets::{empty_state, hint, section, words};
+use crate::ui::text::words;
+use crate::ui::widgets::{empty_state, hint, section};
 
 const SECONDS: u32 = 5;
 const COLUMN_WIDTH: f32 = 64.0;

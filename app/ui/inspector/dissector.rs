@@ -11,13 +11,14 @@ use laglab_sim::record::{BodyField, Frame, Packet, PacketId};
 use super::bit_grid::{BitGrid, LINE_HEIGHT, bytes_per_line};
 use super::memo::Memo;
 use super::outline::{Node, Outline};
-use super::parts::{Row, brief, table, title_bar};
+use super::parts::{Row, table, title_bar};
 use super::sequence::summary;
 use super::why::decimals_to_tell_apart;
 use crate::theme::{BODY, Theme};
 use crate::ui::context::{PanelAction, PanelContext, Selection};
 use crate::ui::icons::Icon;
-use crate::ui::widgets::{empty_state, hint, icon_button, words};
+use crate::ui::text::{brief, words};
+use crate::ui::widgets::{empty_state, hint, icon_button};
 
 /// From this width, the tree goes beside the bits rather than under them.
 const WIDE_PX: f32 = 560.0;
@@ -249,9 +250,10 @@ impl Opened {
             true => row.indent(indent).chip(node.layer.colour(theme)),
             false => row.indent(indent + 14.0).strong(),
         };
-        let value_width = if node.value.is_empty() { 0.0 } else { 104.0 };
+        let value = node.value.to_string();
+        let value_width = if value.is_empty() { 0.0 } else { 104.0 };
         let response = row
-            .cell(&node.value, value_width)
+            .cell(value, value_width)
             .weak_cell(node.bits.len().to_string(), 36.0)
             .show(ui);
         if !node.is_leaf {
@@ -321,7 +323,7 @@ fn detail(ui: &mut Ui, node: Option<&Node>) {
             format!("{sent} {}, which needed no rounding", field.unit())
         }
         (Some((field, sent)), None) => format!("{sent} {}", field.unit()),
-        (None, _) => node.value.clone(),
+        (None, _) => node.value.to_string(),
     };
     ui.add(egui::Label::new(RichText::new(second).size(BODY - 1.0)).truncate());
 }

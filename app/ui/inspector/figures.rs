@@ -5,10 +5,11 @@ use laglab_netcore::time::Tick;
 use laglab_sim::metrics::{ClientReport, FIGURES, Figure, FigurePath};
 
 use super::memo::{Lately, Memo, RunningReport};
-use super::parts::{Row, brief, table};
+use super::parts::{Row, table};
 use crate::theme::GAP;
 use crate::ui::context::PanelContext;
-use crate::ui::widgets::{hint, segmented, words};
+use crate::ui::text::{brief, words};
+use crate::ui::widgets::{hint, segmented};
 
 const SECONDS: u32 = 5;
 const COLUMN_WIDTH: f32 = 48.0;

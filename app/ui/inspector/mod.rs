@@ -18,14 +18,17 @@ mod what_if;
 mod why;
 
 use egui::{ScrollArea, Ui};
+use laglab_sim::settings::Settings;
 
 use super::context::{InspectorTab, PanelAction, PanelContext, Selection};
-use super::widgets::{empty_state, tabs, words};
+use super::widgets::{empty_state, tabs};
 use crate::theme::GAP;
+use crate::ui::text::words;
 
 pub(super) use figures::{name as figure_name, with_unit};
 pub(super) use glance::Glance;
-pub(super) use parts::{Row, brief, length, table};
+pub(crate) use outline::{Node, Outline};
+pub(super) use parts::{Row, table};
 
 /// Below this width, the what-if's figures take the place of the plain ones in the tab strip.
 const ALL_TABS_PX: f32 = 330.0;
@@ -45,7 +48,13 @@ pub(crate) struct Inspector {
 }
 
 impl Inspector {
-    pub fn show(&mut self, ui: &mut Ui, ctx: &PanelContext) -> Vec<PanelAction> {
+    /// `settings` are those being edited, which may be ahead of those at the cursor.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        ctx: &PanelContext,
+        settings: &Settings,
+    ) -> Vec<PanelAction> {
         let opened =
             tabs(ui, ctx.tab, tab_names(ctx, ui.available_width())).map(PanelAction::OpenTab);
         ui.add_space(4.0);
@@ -57,13 +66,19 @@ impl Inspector {
             (InspectorTab::Packets, _) => self.sequence.show(ui, ctx),
             _ => {
                 let area = ScrollArea::vertical().id_salt(ctx.tab).auto_shrink(false);
-                area.show(ui, |ui| self.scrolling_tab(ui, ctx)).inner
+                area.show(ui, |ui| self.scrolling_tab(ui, ctx, settings))
+                    .inner
             }
         };
         opened.into_iter().chain(asked).collect()
     }
 
-    fn scrolling_tab(&mut self, ui: &mut Ui, ctx: &PanelContext) -> Option<PanelAction> {
+    fn scrolling_tab(
+        &mut self,
+        ui: &mut Ui,
+        ctx: &PanelContext,
+        settings: &Settings,
+    ) -> Option<PanelAction> {
         match ctx.tab {
             InspectorTab::Why | InspectorTab::Delay if ctx.is_client_elsewhere() => {
                 let advice = "Only its own window knows what it showed. Packets, Channels and Bits have the server's side.";
@@ -74,7 +89,7 @@ impl Inspector {
                 );
             }
             InspectorTab::Connection => return self.connection.show(ui, ctx),
-            InspectorTab::Bandwidth => return self.bandwidth.show(ui, ctx),
+            InspectorTab::Bandwidth => return self.bandwidth.show(ui, ctx, settings),
             InspectorTab::Delay => self.delay.show(ui, ctx),
             InspectorTab::Figures => self.figures.show(ui, ctx),
             InspectorTab::WhatIf => self.what_if.show(ui, ctx),

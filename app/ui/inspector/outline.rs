@@ -2,20 +2,19 @@
 
 use std::ops::Range;
 
-use laglab_netcore::{Dissection, FixedPoint, Part, Precision, Slot, Span, Value, WireFormat};
-use laglab_sim::record::{BitPart, BodyField, BodySample, Packet, Stage};
+use laglab_netcore::{Dissection, Slot, Span, Value, WireFormat};
+use laglab_sim::record::{BitPart, BodyField, BodySample, Packet};
 use laglab_sim::recording::Recording;
-use laglab_sim::settings::Settings;
 
 use crate::ui::plots::layer::{Layer, body_field};
 
 /// A span of bits, in the tree's order.
-pub(super) struct Node {
+pub(crate) struct Node {
     pub bits: Range<usize>,
     pub label: String,
-    pub value: String,
+    pub value: Value,
     pub note: String,
-    pub layer: Layer,
+    pub(super) layer: Layer,
     pub parent: Option<usize>,
     pub depth: usize,
     pub is_leaf: bool,
@@ -24,7 +23,7 @@ pub(super) struct Node {
     pub unrounded: Option<f32>,
 }
 
-pub(super) struct Outline {
+pub(crate) struct Outline {
     pub nodes: Vec<Node>,
     /// For each bit, the leaf that holds it.
     pub owners: Vec<usize>,
@@ -46,7 +45,11 @@ impl Outline {
         if let Some(frame) = packet.snapshot.and_then(|tick| recording.frame(tick))
             && let (Some(server), Some(stage)) = (&frame.server, frame.stage)
         {
-            let format = wire_format(stage, recording.scenario().settings_at(frame.tick));
+            let format = recording
+                .scenario()
+                .settings_at(frame.tick)
+                .wire
+                .format(stage);
             outline.find_unrounded(&server.unrounded, format);
         }
         outline
@@ -62,7 +65,7 @@ impl Outline {
         if let Some(owners) = self.owners.get_mut(bits.clone()) {
             owners.fill(index);
         }
-        let (part, schema) = (bit_part(span.part), recording.schema());
+        let (part, schema) = (BitPart::from(span.part), recording.schema());
         let field = match (part, &span.value) {
             (BitPart::Field { class, field }, Value::Float(value)) => {
                 body_field(schema, class, field).zip(Some(*value))
@@ -72,7 +75,7 @@ impl Outline {
         self.nodes.push(Node {
             bits,
             label: span.label.clone(),
-            value: span.value.to_string(),
+            value: span.value.clone(),
             note: span.note.clone(),
             layer: Layer::of(part, schema),
             parent,
@@ -113,29 +116,4 @@ pub(super) fn round(format: WireFormat, field: BodyField, value: f32) -> f32 {
         _ => Slot::Spin,
     };
     format.round(slot, value)
-}
-
-/// The format that a server uses under `settings`: a large stage widens the range.
-pub(super) fn wire_format(stage: Stage, settings: &Settings) -> WireFormat {
-    let extent_m = stage.min.abs().max(stage.max.abs()).max_element();
-    let mut precision = Precision::default();
-    let needed_bits = (extent_m as u32).max(1).ilog2() as u8 + 1;
-    let extra_bits = needed_bits.saturating_sub(precision.position.whole_bits());
-    let widened = |usual: FixedPoint, bits| FixedPoint::new(usual.whole_bits() + extra_bits, bits);
-    precision.position = widened(precision.position, settings.wire.position_bits);
-    precision.velocity = widened(precision.velocity, settings.wire.velocity_bits);
-    precision.angle_bits = settings.wire.angle_bits;
-    WireFormat::new(settings.wire.encoding, precision)
-}
-
-fn bit_part(part: Part) -> BitPart {
-    match part {
-        Part::PacketHeader | Part::Padding => BitPart::PacketHeader,
-        Part::BunchHeader => BitPart::BunchHeaders,
-        Part::Field { class, field } => BitPart::Field {
-            class: class.0,
-            field,
-        },
-        _ => BitPart::Messages,
-    }
 }

@@ -4,8 +4,6 @@ use egui::text::{LayoutJob, TextWrapping};
 use egui::{
     Align, Align2, Color32, FontId, Layout, Rect, Response, Role, Sense, Ui, WidgetInfo, vec2,
 };
-use laglab_sim::metrics::rounded;
-use laglab_sim::record::{Fate, Packet};
 
 use crate::theme::{self, BODY, SMALL, Theme};
 use crate::ui::widgets::{badge, heading};
@@ -212,45 +210,5 @@ pub(super) fn stacked_bar(
             .with_max_x((right - 1.0).max(left + 1.0));
         ui.painter().rect_filled(part, 2.0, colour);
         left = right;
-    }
-}
-
-/// A length in the unit that suits it.
-pub(crate) fn length(metres: f32) -> String {
-    match f64::from(metres) {
-        0.0 => "0 m".into(),
-        tiny if tiny.abs() < 1e-4 => format!("{} mm", brief(tiny * 1e3)),
-        small if small.abs() < 0.01 => format!("{:.1} mm", small * 1e3),
-        small if small.abs() < 0.1 => format!("{:.0} mm", small * 1e3),
-        metres => format!("{metres:.2} m"),
-    }
-}
-
-/// `value` to three significant digits, for narrow columns.
-pub(crate) fn brief(value: f64) -> String {
-    let short = format!("{value:.2e}").parse().ok();
-    rounded(short.filter(|_| value.abs() < 1e3).unwrap_or(value))
-}
-
-/// What the link did with a packet, as the end of a sentence.
-pub(super) fn journey(packet: &Packet) -> String {
-    match packet.fate {
-        Fate::Delivered {
-            at,
-            duplicate_at,
-            reordered,
-            ..
-        } => {
-            let mut text = format!("took {}", at - packet.sent_at);
-            if reordered {
-                text += ", overtaking an earlier packet";
-            }
-            if let Some(copy) = duplicate_at {
-                text += &format!(", and a copy took {}", copy - packet.sent_at);
-            }
-            text
-        }
-        Fate::Lost(why) => format!("was lost ({why})"),
-        other => format!("was {other}"),
     }
 }

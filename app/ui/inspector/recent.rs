@@ -9,11 +9,12 @@ use laglab_sim::record::{BodyKind, ClientId, Frame};
 use laglab_sim::recording::MarkKind;
 
 use super::memo::Memo;
-use super::parts::{Row, length, stacked_bar, table};
+use super::parts::{Row, stacked_bar, table};
 use crate::theme::Theme;
 use crate::udp::Sides;
 use crate::ui::context::{PanelAction, PanelContext, Selection};
-use crate::ui::widgets::{clock, hint, section, swatch, words};
+use crate::ui::text::{clock, length, words};
+use crate::ui::widgets::{hint, section, swatch};
 
 const LOOK_BACK_S: u32 = 30;
 const MOST_LISTED: usize = 30;

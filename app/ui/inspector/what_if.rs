@@ -7,10 +7,11 @@ use laglab_sim::rerun::RerunError;
 
 use super::figures::{help, is_distribution, name, progress, with_unit};
 use super::memo::RunningReport;
-use super::parts::{Row, brief, table};
+use super::parts::{Row, table};
 use crate::theme::{self, BODY, Theme};
 use crate::ui::context::PanelContext;
-use crate::ui::widgets::{clock, empty_state, hint, sentence, words};
+use crate::ui::text::{brief, clock, sentence, words};
+use crate::ui::widgets::{empty_state, hint};
 
 const ORIGINAL_WIDTH: f32 = 54.0;
 const VARIANT_WIDTH: f32 = 92.0;
@@ -86,9 +87,11 @@ fn changes(ui: &mut Ui, before: &ClientReport, after: &ClientReport) {
     let listed = |path: &FigurePath| {
         !is_distribution(path.figure()) || ["mean", "max"].contains(&path.part())
     };
+    // Changes finer than a thousandth would otherwise rank as the largest.
+    let read = |path: FigurePath, report| path.read(report).map(|it| (it * 1e3).round() / 1e3);
     let values = FigurePath::all()
         .filter(listed)
-        .map(|path| (path, path.read(before), path.read(after)));
+        .map(|path| (path, read(path, before), read(path, after)));
     let shown = |value: Option<f64>| brief(value.unwrap_or(0.0));
     let mut changed: Vec<_> = values
         .filter(|&(_, was, now)| shown(was) != shown(now))

@@ -6,14 +6,15 @@ use laglab_sim::choices::Mode;
 use laglab_sim::record::{ClientId, Correction, Direction, Packet};
 use laglab_sim::recording::{Mark, MarkKind};
 
-use super::parts::{Row, journey, length, table, title_bar};
+use super::parts::{Row, table, title_bar};
 use super::replay;
 use super::sequence::Sequence;
 use crate::theme::Theme;
 use crate::udp::Sides;
 use crate::ui::context::{CorrectionStep, PanelAction, PanelContext, Selection};
 use crate::ui::icons::Icon;
-use crate::ui::widgets::{card, clock, hint, icon_button, primary_button, section, words};
+use crate::ui::text::{clock, journey, length, words};
+use crate::ui::widgets::{card, hint, icon_button, primary_button, section};
 
 pub(super) fn correction(
     ui: &mut Ui,

@@ -13,7 +13,7 @@ use super::{Ask, Study, prose};
 use crate::theme::{self, BODY, SMALL, TITLE, Theme};
 use crate::ui::icons::Icon;
 use crate::ui::intent::{Intent, Way};
-use crate::ui::settings::{events, row};
+use crate::ui::settings::{Reset, events, row};
 use crate::ui::widgets;
 
 const MARGIN: Margin = Margin::symmetric(14, 8);
@@ -145,7 +145,8 @@ impl Study {
         // A change made while paused waits at the next tick.
         let settings = recording.scenario().settings_at(end.next());
         for &key in &step.controls {
-            let change = row(ui, settings, key);
+            // The default is not where the step began, which its own button goes back to.
+            let change = row(ui, settings, key, Reset::Hidden);
             intents.extend(change.map(|(key, value)| Ask::Act(Action::Set(key, value)).into()));
         }
         let mut offered = events::on_offer(recording, end, ClientId::FIRST);

@@ -14,6 +14,7 @@ use crate::udp::{self, Sides, words};
 use crate::ui::dialogs::{Answer, buttons};
 use crate::ui::icons::Icon;
 use crate::ui::intent::Intent;
+use crate::ui::text::words;
 use crate::ui::widgets;
 
 const LOOPBACK: &str = "127.0.0.1";
@@ -107,12 +108,12 @@ impl StartForm {
         widgets::hint(ui, "Game");
         let name = match self.choice {
             Choice::Join => "Whichever the server runs".into(),
-            _ => widgets::words(self.scene),
+            _ => words(self.scene),
         };
         let menu = widgets::combo_box("game").width(ui.available_width());
         let shown = menu.selected_text(name).show_ui(ui, |ui| {
             for &scene in Scene::VARIANTS {
-                ui.selectable_value(&mut self.scene, scene, widgets::words(scene));
+                ui.selectable_value(&mut self.scene, scene, words(scene));
             }
         });
         shown.response.accessible_name("Game");

@@ -18,6 +18,7 @@ use crate::udp::words;
 use crate::ui::context::PanelAction;
 use crate::ui::document::Document;
 use crate::ui::intent::Intent;
+use crate::ui::text::sentence;
 use crate::ui::widgets;
 use crate::worker::Endpoint;
 
@@ -90,7 +91,7 @@ fn status(endpoint: &Endpoint, recording: &Recording, theme: &Theme) -> Status {
                 Some(ClientStatus::Disconnected) | None => (theme.bad, "Not connected to"),
                 Some(_) => (theme.good, "Connected to"),
             };
-            let detail = endpoint.parting.as_ref().map(widgets::sentence);
+            let detail = endpoint.parting.as_ref().map(sentence);
             let detail = detail.unwrap_or_else(|| words::NOT_ENCRYPTED.into());
             let seat = seat_given(recording).filter(|_| colour == theme.good);
             let seat = seat

@@ -14,7 +14,8 @@ use super::axes::{self, Axis};
 use super::scale::{self, Point};
 use crate::theme::{self, SMALL, Theme};
 use crate::ui::context::{PanelAction, PanelContext, Selection, TimeRange};
-use crate::ui::widgets::{clock, fact, hint, wheel_zoom};
+use crate::ui::text::clock;
+use crate::ui::widgets::{fact, hint, wheel_zoom};
 
 /// How near the pointer must be to something for a click to select it.
 const REACH_PX: f32 = 9.0;

@@ -16,8 +16,7 @@ use super::pages::Pages;
 use super::scale::{Point, bucket_s, largest};
 use crate::theme::method_line;
 use crate::ui::context::{Selection, TimeRange};
-use crate::ui::inspector::length;
-use crate::ui::widgets::words;
+use crate::ui::text::{length, words};
 
 /// A close-up passes over corrections smaller than this share of the largest in view.
 const NOTABLE_SHARE: f32 = 0.4;

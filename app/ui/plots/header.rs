@@ -58,6 +58,9 @@ fn buttons(
     kind: PlotKind,
     choices: &mut Choices,
 ) -> Option<PanelAction> {
+    if !choices.has_buttons {
+        return None;
+    }
     let is_roomy = ui.available_width() >= ROOMY_PX;
     let name = chart.title.to_lowercase();
     if choices.enlarged == Some(kind) {

@@ -41,6 +41,7 @@ pub(crate) struct Plots {
     has_begun: bool,
 }
 
+#[derive(Clone)]
 struct Choices {
     field: BodyField,
     /// Traces switched off in a legend.
@@ -48,6 +49,7 @@ struct Choices {
     /// Plots that have a close-up, but were put back on the shared time axis.
     zoomed_out: Vec<PlotKind>,
     enlarged: Option<PlotKind>,
+    has_buttons: bool,
 }
 
 impl Default for Choices {
@@ -57,6 +59,7 @@ impl Default for Choices {
             hidden: [rtt::ONE_WAY].into(),
             zoomed_out: Vec::new(),
             enlarged: None,
+            has_buttons: true,
         }
     }
 }
@@ -73,6 +76,19 @@ struct Source<'a> {
 }
 
 impl Plots {
+    /// The same choices of field and traces, with nothing to click.
+    pub fn for_picture(&self) -> Self {
+        Self {
+            choices: Choices {
+                enlarged: None,
+                has_buttons: false,
+                ..self.choices.clone()
+            },
+            has_begun: self.has_begun,
+            ..Self::default()
+        }
+    }
+
     /// Fills `ui` with one column for each of `kinds`.
     pub fn show(
         &mut self,

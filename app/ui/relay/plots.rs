@@ -8,7 +8,8 @@ use crate::relay::{Extent, SLICE, Slice, Traffic};
 use crate::theme::{self, BODY, GAP, RADIUS, SERVER_LINE, Theme};
 use crate::ui::plots::axes::{self, Axis};
 use crate::ui::plots::scale;
-use crate::ui::{inspector, widgets};
+use crate::ui::text::brief;
+use crate::ui::widgets;
 
 /// The time axis grows from this to the whole history.
 const LEAST_SPAN_S: f64 = 10.0;
@@ -121,7 +122,7 @@ impl Gauge {
                     let mut ends = (0..=history.len()).rev().take(RECENT_SLICES);
                     let text = match ends.find_map(|end| self.read(&history[..end], direction)) {
                         Some(now) => {
-                            format!("{direction} {} {}", inspector::brief(now.mean), self.unit)
+                            format!("{direction} {} {}", brief(now.mean), self.unit)
                         }
                         None => direction.to_string(),
                     };

@@ -16,7 +16,8 @@ use super::intent::{Errand, Intent};
 use super::widgets;
 use crate::theme::SMALL;
 use crate::udp::Sides;
-pub(crate) use row::{describe, row};
+use crate::ui::text::{sentence, words};
+pub(crate) use row::{Reset, describe, row};
 
 const MARGIN: Margin = Margin::symmetric(12, 8);
 
@@ -114,13 +115,10 @@ impl SettingsPanel {
         ui.horizontal(|ui| {
             let menu = widgets::combo_box("client")
                 .width(84.0)
-                .selected_text(widgets::words(focused));
+                .selected_text(words(focused));
             let shown = menu.show_ui(ui, |ui| {
                 for id in (1..=seats).map(ClientId) {
-                    if ui
-                        .selectable_label(id == focused, widgets::words(id))
-                        .clicked()
-                    {
+                    if ui.selectable_label(id == focused, words(id)).clicked() {
                         intents.push(PanelAction::FocusClient(id).into());
                     }
                 }
@@ -183,7 +181,7 @@ impl SettingsPanel {
                 Kind::File => row::file_row(ui, settings, key, || {
                     intents.push(Intent::Ask(Errand::Attach(key)))
                 }),
-                _ => row(ui, settings, key),
+                _ => row(ui, settings, key, Reset::Offered),
             };
             intents.extend(
                 change.map(|(key, value)| PanelAction::Submit(Action::Set(key, value)).into()),
@@ -224,7 +222,7 @@ impl SettingsPanel {
 /// An action as the panel would word it: `Mode: fast forward`.
 pub(super) fn in_words(action: &Action) -> String {
     let Action::Set(key, value) = action else {
-        return widgets::sentence(action);
+        return sentence(action);
     };
     let (label, value) = (key.declaration().label, row::describe(*key, value));
     match scope(*key).as_str() {

@@ -6,6 +6,7 @@ use laglab_sim::metrics::rounded;
 use laglab_sim::record::ClientId;
 use laglab_sim::settings::{ClientPreset, Key, Settings, Value};
 
+use crate::ui::text::{sentence, words};
 use crate::ui::widgets;
 
 const MENU_WIDTH: f32 = 340.0;
@@ -14,7 +15,7 @@ const MENU_WIDTH: f32 = 340.0;
 pub(super) fn title(name: &str) -> String {
     match name.len() {
         ..=3 => name.to_uppercase(),
-        _ => widgets::words(name),
+        _ => words(name),
     }
 }
 
@@ -41,7 +42,7 @@ pub(super) fn menu(
     let (current, mut chosen) = (settings.get(key), None);
     for family in names.chunk_by(|a, b| source(a) == source(b)) {
         ui.add_space(3.0);
-        widgets::hint(ui, widgets::sentence(source(family[0]).unwrap_or_default()));
+        widgets::hint(ui, sentence(source(family[0]).unwrap_or_default()));
         for &name in family {
             let value = Value::Choice(name);
             let figures = RichText::new(figures(settings, key, name)).small().weak();

@@ -11,29 +11,39 @@ use laglab_sim::settings::{Change, Key, Kind, Settings, Value};
 use super::presets;
 use crate::theme::{self, BODY, Theme};
 use crate::ui::icons::Icon;
+use crate::ui::text::words;
 use crate::ui::widgets;
 
 const HEIGHT: f32 = 21.0;
 const CHOICE_WIDTH: f32 = 112.0;
+const FILE_WIDTH: f32 = 92.0;
 /// A slider over a wider range than this is logarithmic, from this least step above zero.
 const WIDEST_LINEAR: f64 = 2500.0;
 const LEAST_LOGARITHMIC: f64 = 10.0;
 /// A count with no unit and no more values than this has no slider.
 const FEW: f64 = 16.0;
 
+/// Whether a changed setting has a button that goes back to its default.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reset {
+    Offered,
+    Hidden,
+}
+
 /// Returns the change that the user made in this frame.
-pub(crate) fn row(ui: &mut Ui, settings: &Settings, key: Key) -> Option<Change> {
+pub(crate) fn row(ui: &mut Ui, settings: &Settings, key: Key, reset: Reset) -> Option<Change> {
     let current = settings.get(key);
+    let resets = reset == Reset::Offered && is_changed(settings, key);
     let shown = ui.push_id(key, |ui| match (key.declaration().kind, &current) {
         (Kind::Number { min, max, whole }, &Value::Number(now)) => {
-            number(ui, settings, key, now, min..=max, whole)
+            number(ui, settings, key, resets, now, min..=max, whole)
         }
-        (Kind::Switch, &Value::Bool(mut on)) => line(ui, settings, key, |ui| {
+        (Kind::Switch, &Value::Bool(mut on)) => line(ui, key, resets, |ui| {
             let response = widgets::switch(ui, &mut on);
             (response, Some(Value::Bool(on)))
         }),
-        (Kind::Choice(names), _) => line(ui, settings, key, |ui| choice(ui, settings, key, names)),
-        _ => line(ui, settings, key, |ui| text(ui, current.to_string())),
+        (Kind::Choice(names), _) => line(ui, key, resets, |ui| choice(ui, settings, key, names)),
+        _ => line(ui, key, resets, |ui| text(ui, current.to_string())),
     });
     shown
         .inner
@@ -50,8 +60,8 @@ pub(super) fn file_row(
 ) -> Option<Change> {
     let current = settings.get(key);
     let name = current.file().map_or("Choose…", |file| file.name());
-    let reset = line(ui, settings, key, |ui| {
-        let response = ui.add_sized([CHOICE_WIDTH, HEIGHT], Button::new(name).truncate());
+    let reset = line(ui, key, is_changed(settings, key), |ui| {
+        let response = ui.add_sized([FILE_WIDTH, HEIGHT], Button::new(name).truncate());
         response.clicked().then(choose);
         (response, None)
     });
@@ -87,8 +97,8 @@ fn name(key: Key) -> String {
 /// The name on the left, and on the right `control`, which gives the value that it now holds.
 fn line(
     ui: &mut Ui,
-    settings: &Settings,
     key: Key,
+    resets: bool,
     control: impl FnOnce(&mut Ui) -> (Response, Option<Value>),
 ) -> Option<Value> {
     let size = vec2(ui.available_width(), HEIGHT);
@@ -100,7 +110,7 @@ fn line(
         response
             .accessible_name(name(key))
             .on_hover_ui(|ui| help(ui, key));
-        if is_changed(settings, key) {
+        if resets {
             ui.visuals_mut().override_text_color = Some(Theme::of(ui).text_weak);
             if widgets::icon_button(ui, Icon::Reset, &format!("Reset {}", name(key))).clicked() {
                 value = Some(Value::Default);
@@ -122,6 +132,7 @@ fn number(
     ui: &mut Ui,
     settings: &Settings,
     key: Key,
+    resets: bool,
     now: f64,
     range: RangeInclusive<f64>,
     whole: bool,
@@ -132,7 +143,7 @@ fn number(
     let span = range.end() - range.start();
     let decimals = if whole { 0 } else { 1 };
     let mut dragging = false;
-    let reset = line(ui, settings, key, |ui| {
+    let reset = line(ui, key, resets, |ui| {
         let field = DragValue::new(&mut value)
             .range(range.clone())
             .clamp_existing_to_range(false)
@@ -191,7 +202,7 @@ fn choice(
     let title = if is_preset {
         presets::title(&current.to_string())
     } else {
-        widgets::words(&current)
+        words(&current)
     };
     let menu = widgets::combo_box(key).width(CHOICE_WIDTH).truncate();
     let size = vec2(CHOICE_WIDTH, HEIGHT);
@@ -201,7 +212,7 @@ fn choice(
                 return presets::menu(ui, settings, key, names());
             }
             let clicked = names().into_iter().map(Value::Choice).filter(|value| {
-                ui.selectable_label(*value == current, widgets::words(value))
+                ui.selectable_label(*value == current, words(value))
                     .clicked()
             });
             clicked.last()

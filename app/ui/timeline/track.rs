@@ -12,7 +12,8 @@ use crate::theme::{GAP, SMALL, Theme};
 use crate::ui::context::{PanelAction, PanelContext, TimeRange};
 use crate::ui::icons::Icon;
 use crate::ui::intent::Intent;
-use crate::ui::{settings, widgets};
+use crate::ui::settings;
+use crate::ui::text::{clock, sentence};
 
 const RULER_STEPS_MS: [i64; 13] = [
     20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 15_000, 30_000, 60_000, 120_000,
@@ -344,10 +345,8 @@ impl Hit {
         let lines: Vec<String> = match self {
             Self::Mark(mark) => match (mark.kind, recording.frame(tick)) {
                 (MarkKind::Correction, _) => vec![format!("Correction of {:.3} m", mark.size)],
-                (MarkKind::Notice, Some(frame)) => {
-                    frame.notices.iter().map(widgets::sentence).collect()
-                }
-                (kind, _) => vec![widgets::sentence(name_of(kind))],
+                (MarkKind::Notice, Some(frame)) => frame.notices.iter().map(sentence).collect(),
+                (kind, _) => vec![sentence(name_of(kind))],
             },
             Self::Edit(_) => {
                 let edits = recording
@@ -361,7 +360,7 @@ impl Hit {
                 vec![bookmark.name.clone(), bookmark.note.clone()]
             }
         };
-        let time = widgets::clock(recording.tick_rate().time_of(tick));
+        let time = clock(recording.tick_rate().time_of(tick));
         format!("{time}  {}", lines.join("\n").trim())
     }
 

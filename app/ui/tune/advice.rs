@@ -10,6 +10,7 @@ use super::search::Search;
 use super::wording;
 use crate::theme::{self, GAP, SMALL, TITLE, Theme};
 use crate::ui::icons::Icon;
+use crate::ui::text::words;
 use crate::ui::{inspector, widgets};
 
 /// Returns the variant that the user wants to watch.
@@ -135,9 +136,7 @@ fn export(ui: &mut Ui, search: &Search, choice: Choice, engine: &mut ClientPrese
         if copy.clicked() {
             ui.ctx().copy_text(export.to_string());
         }
-        let engines = ClientPreset::VARIANTS
-            .iter()
-            .map(|&it| (it, widgets::words(it)));
+        let engines = ClientPreset::VARIANTS.iter().map(|&it| (it, words(it)));
         *engine = widgets::segmented(ui, *engine, engines).unwrap_or(*engine);
     });
     let page = Frame::new()

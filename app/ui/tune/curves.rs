@@ -11,6 +11,7 @@ use super::wording;
 use crate::theme::{self, SERVER_LINE, SMALL, Theme};
 use crate::ui::plots::axes::{self, Axis};
 use crate::ui::plots::scale;
+use crate::ui::text::words;
 use crate::ui::{settings, widgets};
 
 /// More lines than there are colours get no legend.
@@ -214,7 +215,7 @@ fn along(search: &Search) -> (Axis, Vec<f64>) {
         let room = if high > low { (high - low) * 0.07 } else { 1.0 };
         Axis::linear((low - room, high + room), first.key().declaration().unit)
     } else {
-        let names = first.values().iter().map(widgets::words);
+        let names = first.values().iter().map(words);
         Axis::named(
             (low - 0.5, high + 0.5),
             places.iter().copied().zip(names).collect(),

@@ -9,6 +9,7 @@ use super::search::Search;
 use super::wording;
 use crate::theme::{self, BODY, SMALL, Theme};
 use crate::ui::icons::Icon;
+use crate::ui::text::brief;
 use crate::ui::{inspector, settings, widgets};
 
 /// Room for the labels, on the left and below.
@@ -72,7 +73,7 @@ pub(super) fn show(ui: &mut Ui, search: &Search, figure: FigurePath) -> Option<u
             painter.text(
                 cell.center(),
                 Align2::CENTER_CENTER,
-                inspector::brief(mean),
+                brief(mean),
                 font,
                 theme.text_strong,
             );

@@ -15,6 +15,7 @@ use super::wording;
 use crate::theme::{SMALL, Theme};
 use crate::ui::icons::Icon;
 use crate::ui::plots::round_step;
+use crate::ui::text::{sentence, words};
 use crate::ui::widgets;
 
 const MOST_AXES: usize = 2;
@@ -51,7 +52,15 @@ impl Plan {
     pub fn resolve(&self, settings: &Settings, seed: u64) -> Result<(Sweep, Goal)> {
         let base = Scenario::new(&settings.scene.to_string(), settings.clone());
         let base = base.with_seed(seed).with_seconds(self.seconds)?;
-        let fixed = self.needed_mode(settings).into_iter().collect();
+        let mut fixed = Vec::from_iter(self.needed_mode(settings));
+        // A delay that adapts would forget the value that is being tried.
+        let varies = |name| self.varied().any(|setting| setting.name == name);
+        if varies("client.interp_ms")
+            && !varies("client.adaptive_interp")
+            && settings.client(ClientId::FIRST).adaptive_interp
+        {
+            fixed.push(("client.adaptive_interp".parse()?, Value::Bool(false)));
+        }
         let sweep = Sweep::new(base, fixed, self.parsed_axes()?, self.seeds)?;
         let objective = self.objective().context("Choose a figure to compare.")?;
         let mut goal = Goal::new(self.parsed_requirements()?, objective);
@@ -157,7 +166,7 @@ impl Plan {
             let label = ignored.label.to_lowercase();
             match self.needed_mode(settings) {
                 Some((_, mode)) => {
-                    let mode = widgets::words(mode);
+                    let mode = words(mode);
                     widgets::hint(
                         ui,
                         format!(
@@ -370,7 +379,7 @@ fn field(ui: &mut Ui, name: &str, text: &mut String) -> egui::Response {
 
 fn complain(ui: &mut Ui, problem: Option<impl ToString>) {
     if let Some(problem) = problem {
-        let text = egui::RichText::new(widgets::sentence(problem)).size(SMALL + 0.5);
+        let text = egui::RichText::new(sentence(problem)).size(SMALL + 0.5);
         ui.colored_label(Theme::of(ui).bad, text);
     }
 }

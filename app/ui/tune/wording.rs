@@ -8,6 +8,7 @@ use laglab_sim::tuning::{Objective, Row};
 
 use super::search::Search;
 use crate::sweeping;
+use crate::ui::text::words;
 use crate::ui::{inspector, settings, widgets};
 
 pub(super) fn figure(path: FigurePath) -> String {
@@ -67,7 +68,7 @@ pub(super) fn conditions(search: &Search) -> String {
     let basics = ["scene", "client.mode"]
         .into_iter()
         .filter(|name| !is_varied(name));
-    let basics = basics.filter_map(|name| Some(widgets::words(settings.get(name.parse().ok()?))));
+    let basics = basics.filter_map(|name| Some(words(settings.get(name.parse().ok()?))));
     let link = own.map(|(key, value)| {
         let way = key.direction().map(|way| format!(" {way}"));
         change(&(key, value.clone())) + &way.unwrap_or_default()

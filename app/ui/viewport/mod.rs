@@ -21,6 +21,7 @@ use super::inspector::Glance;
 use super::preferences::Overlays;
 use super::{widgets, wire};
 use crate::theme::SMALL;
+use crate::ui::text::words;
 use camera::Camera;
 use canvas::Canvas;
 use card::Card;
@@ -126,7 +127,7 @@ fn shown_clients(clients: &[ClientFrame], focused: ClientId) -> Vec<ClientId> {
 impl Pass<'_> {
     fn client_view(&mut self, ui: &mut Ui, rect: Rect, moment: &Moment, id: ClientId, run: Run) {
         let title = match run {
-            Run::Only => widgets::words(id),
+            Run::Only => words(id),
             Run::Original => "Original".to_owned(),
             Run::Variant => "What if".to_owned(),
         };

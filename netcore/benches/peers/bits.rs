@@ -71,7 +71,7 @@ macro_rules! each_field {
     })*};
 }
 
-/// As hand-written code has them, which is the peer's fastest form.
+/// As a fixed layout has them, which is the peer's fastest form.
 fn constant_widths(values: &[(u32, u32)]) {
     compare(
         "constant widths",

@@ -282,9 +282,7 @@ impl Server {
     pub fn set_relevancy(&mut self, actor: ActorId, relevancy: Relevancy) {
         self.change_options(actor, |options| options.relevancy = relevancy);
         if let Some((channel, _)) = self.world.find(actor) {
-            self.peers
-                .iter_mut()
-                .for_each(|peer| peer.review(&self.world, channel));
+            self.review(channel);
         }
     }
 

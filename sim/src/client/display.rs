@@ -117,7 +117,7 @@ impl Client {
         }
     }
 
-    /// Notes the first frame in which the local player, or the first remote one, obeys a new control.
+    /// Notes the first frame in which the local player, or a remote one, obeys a new control.
     fn watch_inputs(&mut self, now: Moment, view: &View) {
         for sighting in self.screen.hidden.drain(..) {
             self.notes.push(Note::Sighted(Sighting {
@@ -126,12 +126,13 @@ impl Client {
             }));
         }
         let seat = self.seat();
-        let players = |own| {
-            view.bodies
-                .iter()
-                .find(move |posed| posed.body.is_steered() && (posed.body.owner == seat) == own)
-        };
-        let watched = [players(true), players(false)];
+        let players = || view.bodies.iter().filter(|posed| posed.body.is_steered());
+        // The server's own players skip the way up, so another client's says more.
+        let rival = players().find(|posed| posed.body.owner.is_some() && posed.body.owner != seat);
+        let watched = [
+            players().find(|posed| posed.body.owner == seat),
+            rival.or_else(|| players().find(|posed| posed.body.owner != seat)),
+        ];
         self.screen
             .controls
             .retain(|&id, _| watched.iter().flatten().any(|posed| posed.body.id == id));

@@ -82,6 +82,9 @@ pub(super) fn find(
             })
         })
         .collect();
+    // Nothing pushes a steered body, so news of other bodies cannot be why it moved.
+    let (guess, truth) = (&old.base().world, &new.base().world);
+    let agreed = guess == truth || is.is_steered() && guess.body(is.id) == truth.body(is.id);
     let correction = Correction {
         at: received_at,
         received_at,
@@ -96,7 +99,7 @@ pub(super) fn find(
             .last()
             .map_or(0.0, |step| step.before.distance(step.after)),
         parted_at: None,
-        evidence: match old.base().world == new.base().world {
+        evidence: match agreed {
             _ if fell_behind => Evidence::FellBehind(tick),
             // The snapshot agreed, so only the way of replaying it can have changed anything.
             true if old.head().precision != new.head().precision => Evidence::Rounding(tick),

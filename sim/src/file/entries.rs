@@ -32,9 +32,9 @@ impl Tally {
         self.entries += 1;
         self.bytes = self.bytes.saturating_add(bytes);
         let limit = if bytes > MAX_ENTRY_BYTES {
-            format!("{} MB an entry", MAX_ENTRY_BYTES >> 20)
+            format!("{} MiB an entry", MAX_ENTRY_BYTES >> 20)
         } else if self.bytes > MAX_TOTAL_BYTES {
-            format!("{} GB", MAX_TOTAL_BYTES >> 30)
+            format!("{} GiB", MAX_TOTAL_BYTES >> 30)
         } else if self.entries > MAX_ENTRIES {
             format!("{MAX_ENTRIES} entries")
         } else {

@@ -11,7 +11,6 @@ mod world;
 
 use std::sync::Arc;
 
-use laglab_netcore::Precision;
 use laglab_netcore::time::Tick;
 
 pub(crate) use self::arena::{Ruling, Trigger};
@@ -195,22 +194,5 @@ impl Game {
             sprites,
             blocks: self.world.blocks,
         }
-    }
-
-    /// The precision that `settings` ask for, with enough range for this stage.
-    pub fn precision(&self, settings: &Settings) -> Precision {
-        use laglab_netcore::FixedPoint;
-        let stage = self.setup().stage;
-        let extent_m = stage.min.abs().max(stage.max.abs()).max_element();
-        let mut precision = Precision::default();
-        let needed_bits = (extent_m as u32).max(1).ilog2() as u8 + 1;
-        let extra_bits = needed_bits.saturating_sub(precision.position.whole_bits());
-        let widened = |usual: FixedPoint, fraction_bits| {
-            FixedPoint::new(usual.whole_bits() + extra_bits, fraction_bits)
-        };
-        precision.position = widened(precision.position, settings.wire.position_bits);
-        precision.velocity = widened(precision.velocity, settings.wire.velocity_bits);
-        precision.angle_bits = settings.wire.angle_bits;
-        precision
     }
 }

@@ -65,7 +65,7 @@ impl Claim {
     }
 
     /// Whether a measured `value` bears it out.
-    pub fn holds_for(&self, value: f64) -> bool {
+    pub(crate) fn holds_for(&self, value: f64) -> bool {
         if self.requirement.bound().is_some() {
             return self.requirement.is_met_by(value);
         }

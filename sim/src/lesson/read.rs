@@ -51,7 +51,7 @@ impl Lesson {
         let root = Node::root(&text);
         if text.len() > MAX_FILE_BYTES {
             return Err(root.error(format!(
-                "a lesson can be at most {} MB",
+                "a lesson can be at most {} MiB",
                 MAX_FILE_BYTES >> 20
             )));
         }

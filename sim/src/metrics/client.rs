@@ -149,7 +149,7 @@ impl ClientMetrics {
             client: self.id,
             rtt_ms: totals.rtt_ms.summary(),
             wire_rtt_ms: totals.wire_rtt_ms.summary(),
-            one_way_ms: totals.one_way_ms.summary(),
+            one_way_ms: totals.one_way_ms.summary().filter(|_| both_sides),
             down_loss_pct: traffic.down.loss_pct(both_sides),
             up_loss_pct: traffic.up.loss_pct(both_sides),
             down_kbps: traffic.down.kbps(totals.time),

@@ -133,7 +133,7 @@ figures! {
     input_delay_ms: Distribution, "ms", LOWER,
         "From a local input to its first visible effect.";
     remote_input_delay_ms: Distribution, "ms", LOWER,
-        "From another player's input to its first visible effect on this client.";
+        "From another player's input to its first visible effect on this client. With one client, that is the server's own bot.";
     hit_agreement_pct: f64, "%", HIGHER,
         "Of the shots that hit in the shooter's view, the share that the server counted.";
     health_error_hp: Distribution, "hp", LOWER,

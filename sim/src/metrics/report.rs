@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ClientReport, FIGURES, Figure, FigurePath, Metrics};
+use super::{ClientReport, FIGURES, Figure, Metrics};
 use crate::record::{ClientId, Frame};
 
 /// What `run --json` and `replay --json` print. It displays as a table.
@@ -37,17 +37,6 @@ impl Report {
     /// One client's figures.
     pub fn client(&self, id: ClientId) -> Option<&ClientReport> {
         self.clients.iter().find(|report| report.client == id)
-    }
-
-    /// The worst client's value, if every client has one.
-    pub fn worst(&self, path: FigurePath) -> Option<f64> {
-        let values = self.clients.iter().map(|client| path.read(client));
-        let values = values.collect::<Option<Vec<f64>>>()?.into_iter();
-        if path.figure().higher_is_better {
-            values.reduce(f64::min)
-        } else {
-            values.reduce(f64::max)
-        }
     }
 }
 

@@ -66,7 +66,8 @@ fn report(mode: Mode, edit: impl Fn(u32, &mut Frame)) -> Report {
 }
 
 fn figure(report: &Report, path: &str) -> Option<f64> {
-    report.worst(path.parse().unwrap())
+    let row = crate::tuning::Row::new(0, vec![report.clone()]);
+    Some(row.spread(path.parse().unwrap())?.mean)
 }
 
 fn shown(frame: &mut Frame) -> &mut Picture {

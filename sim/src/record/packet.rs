@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use laglab_netcore::Part;
 pub use laglab_netcore::link::Direction;
 use laglab_netcore::time::{Micros, Tick};
 use serde::{Deserialize, Serialize};
@@ -160,4 +161,19 @@ pub struct ChannelView {
     pub held: u16,
     /// The priority that its actor has built up since it was last sent.
     pub priority: f32,
+}
+
+impl From<Part> for BitPart {
+    fn from(part: Part) -> Self {
+        match part {
+            Part::PacketHeader | Part::Padding => Self::PacketHeader,
+            Part::BunchHeader => Self::BunchHeaders,
+            Part::Field { class, field } => Self::Field {
+                class: class.0,
+                field,
+            },
+            Part::Voice => Self::Voice,
+            _ => Self::Messages,
+        }
+    }
 }

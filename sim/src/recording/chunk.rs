@@ -19,8 +19,8 @@ const MAX_UNPACKED_LEN: u32 = 16 << 20;
 const PLAIN_DATA: &str = "frames are plain data, and a vector grows";
 
 thread_local! {
-    /// Reused, because glibc seldom refills the hole that its large, aligned state leaves. With one
-    /// for each chunk, memory grew by 10 MB a minute.
+    /// Reused, because glibc seldom refills the hole that its large, aligned state leaves. One for
+    /// each chunk would waste about 10 MB a minute.
     static PACKER: RefCell<ZlibEncoder<Vec<u8>>> =
         RefCell::new(ZlibEncoder::new(Vec::new(), Compression::default()));
 }

@@ -67,7 +67,7 @@ impl Bookmark {
 /// A recording has reached its cap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "a recording holds at most {} MB, or {} GB unpacked",
+    "a recording holds at most {} MiB, or {} GiB unpacked",
     MAX_PACKED_BYTES >> 20,
     MAX_UNPACKED_BYTES >> 30
 )]
@@ -190,11 +190,6 @@ impl Recording {
     pub fn duration(&self) -> Micros {
         self.tick_rate()
             .time_of(self.last_tick().unwrap_or_default())
-    }
-
-    /// The size of its sealed frames, which is about that of its file.
-    pub fn packed_bytes(&self) -> usize {
-        self.packed_bytes as usize
     }
 
     /// One frame, if it has been recorded and can be read.

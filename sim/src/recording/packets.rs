@@ -92,11 +92,12 @@ impl Recording {
         let (tick, packet) = self
             .packet(id)
             .ok_or(DissectError::NoSuchPacket { id, count })?;
-        let chunks = &self.sealed[..self.chunks_before(id)];
+        let before = self.first_sent_after(&packet, tick).unwrap_or(id);
+        let chunks = &self.sealed[..self.chunks_before(before)];
         let mut listener = self.nearest_listener((packet.client, packet.direction), chunks)?;
         let stride = chunks.len().div_ceil(CHECKPOINTS_PER_WALK);
         for chunk in &chunks[listener.chunks_heard..] {
-            listener.hear(self.cache.peek(chunk)?.iter().cloned(), id);
+            listener.hear(self.cache.peek(chunk)?.iter().cloned(), before);
             listener.chunks_heard += 1;
             listener.last_heard = Some(chunk.clone());
             if (chunks.len() - listener.chunks_heard).is_multiple_of(stride) {
@@ -108,8 +109,18 @@ impl Recording {
         let start = chunks
             .last()
             .map_or(Tick(0), |chunk| chunk.summary.end_tick());
-        listener.hear(self.frames(start..=tick), id);
+        listener.hear(self.frames(start..=tick), before);
         Ok(listener.dissector.dissect(&packet.bytes))
+    }
+
+    /// For a resent snapshot, the first packet after its own tick. By the time of the resend, a
+    /// dissector that has heard every later snapshot may have forgotten its baseline.
+    fn first_sent_after(&self, packet: &Packet, tick: Tick) -> Option<PacketId> {
+        let taken = packet.snapshot.filter(|_| packet.resends)?;
+        // A joining client's ticks are not the server's.
+        self.frame(tick)?.server.as_ref()?;
+        let mut later = self.frames(taken.next()..=tick);
+        later.find_map(|frame| Some(frame.packets.first()?.id))
     }
 
     fn chunks_before(&self, id: PacketId) -> usize {

@@ -147,7 +147,7 @@ impl fmt::Display for Action {
             Self::Play { client, control } => write!(out, "{client}: {control}"),
             Self::Fire { client, target } => write!(out, "{client} fires at {target:.1}"),
             Self::Release { client } => write!(out, "{client} goes back to its bot"),
-            Self::Kick => write!(out, "the server kicks the ball"),
+            Self::Kick => write!(out, "a kick on the server"),
             Self::DropNext { client, direction } => {
                 write!(out, "{client} loses its next packet {direction}")
             }

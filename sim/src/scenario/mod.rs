@@ -66,7 +66,7 @@ pub enum ScenarioError {
     )]
     TooManyActions,
     /// The file is too large.
-    #[error("a scenario file can be at most {} MB", MAX_FILE_BYTES >> 20)]
+    #[error("a scenario file can be at most {} MiB", MAX_FILE_BYTES >> 20)]
     TooLarge,
     /// Something is wrong at a place in a file.
     #[error("line {line}, column {column}: {cause}")]
@@ -205,7 +205,7 @@ impl Scenario {
     }
 
     /// The same with no actions.
-    pub fn without_actions(&self) -> Self {
+    pub(crate) fn without_actions(&self) -> Self {
         Self {
             timeline: Timeline::default(),
             edits: 0,
@@ -236,7 +236,11 @@ impl Scenario {
     }
 
     /// Adds changes that belong together, with the effect that [`Settings::with`] gives them.
-    pub fn insert_changes(&mut self, tick: Tick, changes: &[Change]) -> Result<(), ScenarioError> {
+    pub(crate) fn insert_changes(
+        &mut self,
+        tick: Tick,
+        changes: &[Change],
+    ) -> Result<(), ScenarioError> {
         let mut next = self.clone();
         for action in Action::from_changes(self.settings_at(tick), changes)? {
             next.insert(tick, action)?;

@@ -12,7 +12,7 @@ use glam::Vec2;
 use laglab_netcore::time::{Micros, Tick};
 use laglab_netcore::{
     ActorId, Audience, ConnectionId, ConnectionReport, Precision, Server as Net, ServerConfig,
-    ServerEvent, SpawnOptions, Talker, Transmit, WireFormat,
+    ServerEvent, SpawnOptions, Talker, Transmit,
 };
 
 pub(crate) use self::input_buffer::BufferedInput;
@@ -98,10 +98,8 @@ impl Server {
 
     pub fn configure(&mut self, settings: &Arc<Settings>) {
         self.settings = settings.clone();
-        self.net.set_format(WireFormat::new(
-            settings.wire.encoding,
-            self.game.precision(settings),
-        ));
+        self.net
+            .set_format(settings.wire.format(self.game.setup().stage));
         self.net.set_transport(settings.wire.transport);
         self.net
             .set_budget(Some((settings.server.budget_kbps * 1e3) as u32).filter(|&rate| rate > 0));

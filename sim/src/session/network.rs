@@ -246,16 +246,7 @@ impl Network {
 pub(super) fn bit_parts(counts: impl Iterator<Item = (Part, u32)>) -> Vec<(BitPart, u16)> {
     let mut parts: Vec<(BitPart, u16)> = Vec::new();
     for (part, bits) in counts {
-        let part = match part {
-            Part::PacketHeader | Part::Padding => BitPart::PacketHeader,
-            Part::BunchHeader => BitPart::BunchHeaders,
-            Part::Field { class, field } => BitPart::Field {
-                class: class.0,
-                field,
-            },
-            Part::Voice => BitPart::Voice,
-            _ => BitPart::Messages,
-        };
+        let part = BitPart::from(part);
         match parts.iter_mut().find(|(listed, _)| *listed == part) {
             Some((_, total)) => *total += bits as u16,
             None => parts.push((part, bits as u16)),

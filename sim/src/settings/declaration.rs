@@ -98,7 +98,7 @@ impl Declaration {
     }
 
     /// Whether each client can have its own value.
-    pub fn per_client(&self) -> bool {
+    pub(crate) fn per_client(&self) -> bool {
         self.per_direction() || self.name.starts_with("client.")
     }
 

@@ -3,11 +3,12 @@
 use laglab_netcore::interpolate::Curve;
 use laglab_netcore::link::LinkConfig;
 use laglab_netcore::time::Micros;
-use laglab_netcore::{Encoding, Transport};
+use laglab_netcore::{Encoding, FixedPoint, Precision, Transport, WireFormat};
 
 use super::Attachment;
 use crate::choices::{CorrectionMethod, HealthOwner, Mode, Weapon};
 use crate::import::TraceOptions;
+use crate::record::Stage;
 
 /// The `server.*` settings.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -43,6 +44,22 @@ pub struct WireSettings {
     pub velocity_bits: u8,
     /// Bits for a whole turn.
     pub angle_bits: u8,
+}
+
+impl WireSettings {
+    /// The format that a server uses on `stage`. A large one widens the range.
+    pub fn format(&self, stage: Stage) -> WireFormat {
+        let extent_m = stage.min.abs().max(stage.max.abs()).max_element();
+        let mut precision = Precision::default();
+        let needed_bits = (extent_m as u32).max(1).ilog2() as u8 + 1;
+        let extra_bits = needed_bits.saturating_sub(precision.position.whole_bits());
+        let widened =
+            |usual: FixedPoint, bits| FixedPoint::new(usual.whole_bits() + extra_bits, bits);
+        precision.position = widened(precision.position, self.position_bits);
+        precision.velocity = widened(precision.velocity, self.velocity_bits);
+        precision.angle_bits = self.angle_bits;
+        WireFormat::new(self.encoding, precision)
+    }
 }
 
 /// The `lockstep.*` settings.

@@ -1,6 +1,6 @@
 //! Shots, health and respawns.
 
-use laglab_sim::record::{BodyKind, Direction, GameEvent, Picture};
+use laglab_sim::record::{BodyKind, ClientId, Control, Direction, Frame, GameEvent, Picture};
 use laglab_sim::scenario::Action;
 
 use crate::assert_figure;
@@ -9,7 +9,7 @@ use crate::run::{FIRST, Run, secs, set};
 const DUEL: &str = "scene=arena clients=2 client.mode=reconcile link.delay_ms=100";
 
 fn events(run: &Run) -> impl Iterator<Item = (f64, GameEvent)> {
-    let events = |frame: &laglab_sim::record::Frame| frame.server.as_ref().unwrap().events.clone();
+    let events = |frame: &Frame| frame.server.as_ref().unwrap().events.clone();
     run.frames.iter().flat_map(move |frame| {
         events(frame)
             .into_iter()
@@ -183,4 +183,53 @@ fn short_lived_bullets_leave_no_ghosts() {
         run.displays()
             .all(|display| ids(&display.picture).is_sorted_by(|a, b| a < b))
     );
+}
+
+#[test]
+fn a_body_comes_and_goes_at_the_render_time_and_not_when_the_news_arrives() {
+    let second = ClientId(2);
+    let (join, leave) = (
+        Action::Join { client: second },
+        Action::Leave { client: second },
+    );
+    let sets = "scene=arena bots=none client.mode=interpolate client.interp_ms=400 clients=2";
+    let run = Run::with(sets, 6.0, [(2.0, leave), (4.0, join)]);
+    let has_second = |picture: &Picture| picture.sprites.iter().any(|it| it.owner == Some(second));
+    let mut absences = 0;
+    for display in run.displays().filter(|display| display.at > secs(1.5)) {
+        let then = run
+            .frames
+            .iter()
+            .rfind(|frame| frame.time <= display.render_time)
+            .unwrap();
+        let truth = &then.server.as_ref().unwrap().picture;
+        assert_eq!(
+            has_second(&display.picture),
+            has_second(truth),
+            "{}",
+            display.at
+        );
+        absences += u32::from(!has_second(truth));
+    }
+    assert!(absences > 100, "{absences}");
+}
+
+#[test]
+fn a_control_beyond_full_deflection_is_ignored_and_counted() {
+    let control = Control::Stick { x: i8::MAX, y: 0 };
+    let cheat = Action::Play {
+        client: FIRST,
+        control,
+    };
+    let run = Run::with("scene=arena bots=none", 4.0, [(2.0, cheat)]);
+    assert_figure!(run, "ignored_inputs" in 100.0..);
+    let place = |frame: &Frame| {
+        let sprites = &frame.server.as_ref().unwrap().picture.sprites;
+        sprites
+            .iter()
+            .find(|it| it.owner == Some(FIRST))
+            .unwrap()
+            .position
+    };
+    assert_eq!(place(&run.frames[100]), place(&run.frames[240]));
 }

@@ -6,6 +6,7 @@ use laglab_sim::metrics::{FigurePath, Metrics, Report};
 use laglab_sim::record::{ClientFrame, ClientId, Correction, DisplayFrame, Frame};
 use laglab_sim::scenario::{Action, Scenario};
 use laglab_sim::settings::{no_files, parse_change};
+use laglab_sim::tuning::Row;
 
 pub const FIRST: ClientId = ClientId::FIRST;
 
@@ -59,7 +60,8 @@ impl Run {
     /// A figure of the worst client, which must not be null.
     #[track_caller]
     pub fn figure(&self, path: &str) -> f64 {
-        let value = self.report.worst(path.parse::<FigurePath>().unwrap());
+        let row = Row::new(0, vec![self.report.clone()]);
+        let value = row.spread(path.parse().unwrap()).map(|spread| spread.mean);
         value.unwrap_or_else(|| panic!("{path} is null in\n{}", self.report))
     }
 

@@ -301,7 +301,7 @@ fn files_that_cannot_be_opened_say_why() {
     );
     assert!(refusal(b"(scene: jump)").contains("not a Laglab session"));
     let bomb = edited(&bytes, "frames/000000", |_| vec![0; 65 << 20]);
-    assert!(refusal(&bomb).contains("limit of 64 MB"));
+    assert!(refusal(&bomb).contains("limit of 64 MiB"));
 }
 
 #[test]

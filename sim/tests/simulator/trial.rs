@@ -70,7 +70,8 @@ pub fn run(seed: u64) -> Trial {
         .unwrap()
         .recording;
     let sampled = (0..DISSECTED_PACKETS)
-        .map(|index| PacketId(index * index * opened.packet_count() / DISSECTED_PACKETS.pow(2)));
+        .map(|index| PacketId(index * index * opened.packet_count() / DISSECTED_PACKETS.pow(2)))
+        .filter(|id| id.0 < opened.packet_count());
     Trial {
         dissections: sampled
             .map(|id| {

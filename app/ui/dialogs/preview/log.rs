@@ -12,6 +12,7 @@ use super::{WIDTH, plot_area};
 use crate::theme::Theme;
 use crate::ui::plots::axes::{self, Axis};
 use crate::ui::plots::scale::{self, Point};
+use crate::ui::text::sentence;
 use crate::ui::widgets;
 
 pub(super) struct Log {
@@ -81,10 +82,7 @@ impl Log {
         }
         match &self.playback {
             Ok(sentences) => widgets::hint(ui, sentences.join(" ")),
-            Err(why) => ui.colored_label(
-                Theme::of(ui).warning,
-                format!("{}.", widgets::sentence(why)),
-            ),
+            Err(why) => ui.colored_label(Theme::of(ui).warning, format!("{}.", sentence(why))),
         };
     }
 

@@ -15,6 +15,7 @@ use super::{Answer, buttons};
 use crate::storage;
 use crate::theme::{self, BODY, Theme};
 use crate::ui::intent::Intent;
+use crate::ui::text::sentence;
 use crate::ui::widgets;
 use crate::worker::{Job, Threading};
 
@@ -169,7 +170,7 @@ fn offer(
 }
 
 fn refusal(ui: &mut Ui, error: impl ToString) -> Answer {
-    let text = format!("{}.", widgets::sentence(error));
+    let text = format!("{}.", sentence(error));
     widgets::card(ui, |ui| ui.colored_label(Theme::of(ui).bad, text));
     buttons(ui, "Close", |_| None)
 }

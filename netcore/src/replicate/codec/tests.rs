@@ -1,4 +1,4 @@
-//! The expected bits are worked out by hand from the layouts in `docs/wire-format.md`.
+//! The expected bits are worked out from the layouts in `docs/wire-format.md`.
 
 use proptest::prelude::*;
 
