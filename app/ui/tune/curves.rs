@@ -196,9 +196,13 @@ fn plot(ui: &mut Ui, search: &Search, figure: FigurePath) -> Option<usize> {
             theme.good,
         );
     }
-    let click = |dot: &&Dot| mark(ui, response.id, search, dot, warp, &transform);
-    let clicked = dots.iter().filter(click).last();
-    clicked.map(|dot| dot.row.variant)
+    let mut clicked = None;
+    for dot in dots.iter() {
+        if mark(ui, response.id, search, dot, warp, &transform) {
+            clicked = Some(dot.row.variant);
+        }
+    }
+    clicked
 }
 
 /// The first setting's axis, and where each of its values lies on it.

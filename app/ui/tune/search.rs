@@ -113,7 +113,6 @@ impl Search {
 mod tests {
     use std::time::Duration;
 
-    use crossbeam_channel::unbounded;
     use laglab_sim::scenario::Scenario;
     use laglab_sim::settings::no_files;
     use laglab_sim::tuning::{Axis, Objective};
@@ -126,7 +125,7 @@ mod tests {
         let axis = Axis::parse("link.delay_ms=0..1000:1", &mut no_files).unwrap();
         let sweep = Sweep::new(base, Vec::new(), vec![axis], 2).unwrap();
         let objective = Objective::parse("link.delay_ms", &sweep).unwrap();
-        let (wake, ended) = unbounded();
+        let (wake, ended) = crossbeam_channel::bounded(1);
         let threading = Threading::Background(Arc::new(move || wake.send(()).unwrap()));
         let mut search = Search::start(sweep, Goal::new(Vec::new(), objective), &threading);
         while search.rows.is_empty() {
