@@ -1,6 +1,6 @@
 //! Measures `laglab relay` from outside, on loopback: delay and loss with irtt, then throughput.
 //!
-//! `cargo bench --bench relay` needs `irtt` on the path, and takes about a minute.
+//! `cargo bench --bench relay` takes about a minute. The first part needs `irtt` on the path.
 
 use std::io::{BufRead, BufReader};
 use std::net::{SocketAddr, UdpSocket};
@@ -25,40 +25,7 @@ impl Drop for Process {
 }
 
 fn main() -> Result<ExitCode> {
-    let server = UdpSocket::bind("127.0.0.1:0")?.local_addr()?;
-    let mut irtt = Command::new("irtt");
-    irtt.args(["server", "-i", "0", "-b", &server.to_string()])
-        .stdout(Stdio::null());
-    let _server = Process(
-        irtt.spawn()
-            .context("cannot start irtt; is it installed?")?,
-    );
-    thread::sleep(Duration::from_millis(500));
-
-    let median = |summary: &TraceSummary| summary.rtt_ms.map(|rtt| rtt.p50).context("no replies");
-    let direct = median(&probe(server, "5s")?)?;
-    let (_relay, address) = relay(server, &["link.delay_ms=0"])?;
-    let added = median(&probe(address, "5s")?)? - direct;
-    let (_relay, address) = relay(server, &["link.delay_ms=50", "link.loss_pct=5"])?;
-    let lossy = probe(address, "30s")?;
-    let (rtt, loss, probes) = (median(&lossy)?, lossy.loss_pct, lossy.sent);
-    // Three standard errors of a share of this many probes.
-    let leeway = 300.0 * (0.0975 * 0.9025 / probes as f64).sqrt();
-
-    let mut results = vec![
-        (
-            added < 0.5,
-            format!("at zero, adds {added:.3} ms to a direct round trip of {direct:.3} ms"),
-        ),
-        (
-            (rtt - 100.0).abs() <= 2.0,
-            format!("at 50 ms each way, the median round trip is {rtt:.2} ms"),
-        ),
-        (
-            (loss - 9.75).abs() <= leeway,
-            format!("at 5% each way, {loss:.2}% of {probes} probes are lost"),
-        ),
-    ];
+    let mut results = delay_and_loss()?;
     for delay in ["link.delay_ms=0", "link.delay_ms=50"] {
         let (sent, arrived) = (PACKETS_PER_SECOND * FLOOD_SECONDS, flood(delay)?);
         results.push((
@@ -74,6 +41,44 @@ fn main() -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(
         results.iter().any(|(passed, _)| !passed),
     )))
+}
+
+/// Each finding, and whether it meets its target.
+fn delay_and_loss() -> Result<Vec<(bool, String)>> {
+    let server = UdpSocket::bind("127.0.0.1:0")?.local_addr()?;
+    let mut irtt = Command::new("irtt");
+    irtt.args(["server", "-i", "0", "-b", &server.to_string()])
+        .stdout(Stdio::null());
+    let Ok(_server) = irtt.spawn().map(Process) else {
+        println!("NOT MEASURED: delay and loss, since irtt cannot be started");
+        return Ok(Vec::new());
+    };
+    thread::sleep(Duration::from_millis(500));
+
+    let median = |summary: &TraceSummary| summary.rtt_ms.map(|rtt| rtt.p50).context("no replies");
+    let direct = median(&probe(server, "5s")?)?;
+    let (_relay, address) = relay(server, &["link.delay_ms=0"])?;
+    let added = median(&probe(address, "5s")?)? - direct;
+    let (_relay, address) = relay(server, &["link.delay_ms=50", "link.loss_pct=5"])?;
+    let lossy = probe(address, "30s")?;
+    let (rtt, loss, probes) = (median(&lossy)?, lossy.loss_pct, lossy.sent);
+    // Three standard errors of a share of this many probes.
+    let leeway = 300.0 * (0.0975 * 0.9025 / probes as f64).sqrt();
+
+    Ok(vec![
+        (
+            added < 0.5,
+            format!("at zero, adds {added:.3} ms to a direct round trip of {direct:.3} ms"),
+        ),
+        (
+            (rtt - 100.0).abs() <= 2.0,
+            format!("at 50 ms each way, the median round trip is {rtt:.2} ms"),
+        ),
+        (
+            (loss - 9.75).abs() <= leeway,
+            format!("at 5% each way, {loss:.2}% of {probes} probes are lost"),
+        ),
+    ])
 }
 
 /// Starts a relay to `target`, and gives the address that it chose.

@@ -11,7 +11,7 @@ use super::viewport::Views;
 use super::window::Window;
 use crate::theme::{GAP, Theme};
 
-pub(super) const SETTINGS_WIDTH: f32 = 228.0;
+pub(super) const SETTINGS_WIDTH: f32 = 238.0;
 const TOP_BAR_HEIGHT: f32 = 40.0;
 
 /// The panels that remember something, which they forget when the session is replaced.
