@@ -6,6 +6,7 @@ mod table;
 mod tests;
 mod trace;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -65,10 +66,10 @@ macro_rules! pattern {
         std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"))
     };
 }
-use pattern;
+pub(crate) use pattern;
 
 /// A file's text, with plain line ends and without what a terminal adds.
-fn decode(bytes: &[u8]) -> Result<String, ImportError> {
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ImportError> {
     static TERMINAL_CODES: LazyLock<Regex> = pattern!(r"\x1b\[[0-9;]*[A-Za-z]|\x00");
     if bytes.len() > MAX_FILE_BYTES {
         return Err(ImportError::file(format!(
@@ -80,11 +81,13 @@ fn decode(bytes: &[u8]) -> Result<String, ImportError> {
         let cause = "it is compressed or a spreadsheet; unpack it, or save it as CSV";
         return Err(ImportError::file(cause));
     }
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let text = TERMINAL_CODES
-        .replace_all(&text, "")
-        .replace("\r\n", "\n")
-        .replace('\r', "\n");
+    let (mut text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if let Cow::Owned(plain) = TERMINAL_CODES.replace_all(&text, "") {
+        text = plain.into();
+    }
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
     if text.trim().is_empty() {
         return Err(ImportError::file("it is empty"));
     }

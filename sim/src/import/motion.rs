@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
 use glam::Vec2;
+use indexmap::IndexMap;
 use laglab_netcore::interpolate::{Angle, Interpolant};
 use laglab_netcore::time::Micros;
+use unicode_normalization::UnicodeNormalization;
 
 use super::table::{Column, Quantity, Table};
 use super::{ImportError, decode};
@@ -58,8 +60,10 @@ impl Motion {
     /// # Errors
     /// If a column is missing or ambiguous, a cell is no number, or the table is past a limit.
     pub fn parse(bytes: &[u8]) -> Result<Self, ImportError> {
-        let table = Table::parse(&decode(bytes)?)?;
+        let text = decode(bytes)?;
+        let table = Table::parse(&text)?;
         let layout = Layout::of(&table)?;
+        let bodies = bodies(&table, layout.id)?;
         let points = layout.points(&table)?;
         let duration = points
             .iter()
@@ -77,7 +81,7 @@ impl Motion {
                 (min.min(point.position), max.max(point.position))
             });
         Ok(Self {
-            tracks: tracks(&table, layout.id, &points)?,
+            tracks: tracks(&table, bodies, &points)?,
             duration,
             bounds,
         })
@@ -297,16 +301,20 @@ fn radians(table: &Table, column: &Column) -> Result<Vec<f64>, ImportError> {
     })
 }
 
-/// Sorts each row's point into its body's track. Bodies keep the order in which they first appear,
-/// and letter case does not tell them apart.
-fn tracks(table: &Table, id: Option<&Column>, points: &[Point]) -> Result<Vec<Track>, ImportError> {
-    let mut bodies: Vec<(&str, Vec<usize>)> = Vec::new();
-    let mut body_of = BTreeMap::new();
+/// A body's name, and the indices of its rows.
+type BodyRows<'a> = (&'a str, Vec<usize>);
+
+/// Bodies keep the order in which they first appear. Neither letter case nor the way that an
+/// accent is encoded tells them apart.
+fn bodies<'a>(table: &'a Table, id: Option<&Column>) -> Result<Vec<BodyRows<'a>>, ImportError> {
+    let mut bodies: Vec<BodyRows> = Vec::new();
+    let (mut by_spelling, mut by_name) = (IndexMap::<_, _>::new(), BTreeMap::new());
     for (index, row) in table.rows.iter().enumerate() {
         let name = id.map_or("", |id| row.cell(id.index));
-        let body = *body_of
-            .entry(name.trim_end_matches('.').to_lowercase())
-            .or_insert(bodies.len());
+        let body = *by_spelling.entry(name).or_insert_with(|| {
+            let folded: String = name.trim_end_matches('.').to_lowercase().nfc().collect();
+            *by_name.entry(folded).or_insert(bodies.len())
+        });
         if body == MAX_BODIES {
             return Err(ImportError::line(
                 row.line,
@@ -317,7 +325,15 @@ fn tracks(table: &Table, id: Option<&Column>, points: &[Point]) -> Result<Vec<Tr
         }
         bodies[body].1.push(index);
     }
-    let track = |(name, mut rows): (&str, Vec<usize>)| {
+    Ok(bodies)
+}
+
+fn tracks(
+    table: &Table,
+    bodies: Vec<BodyRows>,
+    points: &[Point],
+) -> Result<Vec<Track>, ImportError> {
+    let track = |(name, mut rows): BodyRows| {
         rows.sort_by_key(|&row| points[row].time);
         rows.dedup_by_key(|row| points[*row]);
         if let Some(pair) = rows

@@ -344,6 +344,12 @@ fn bodies_are_told_apart_by_id_and_wait_outside_their_rows() {
 }
 
 #[test]
+fn an_accent_names_one_body_however_it_is_encoded() {
+    let text = "id,time,x,y\nRen\u{e9},0,0,0\nRENE\u{301},1,1,0\nRene,0,5,5\n";
+    assert_eq!(Motion::parse(text.as_bytes()).unwrap().body_count(), 2);
+}
+
+#[test]
 fn faults_in_motion_are_placed_and_explained() {
     let crowd: String = (0..1001).map(|id| format!("{id},0,0,0,{id}\n")).collect();
     for (text, expected) in [

@@ -77,9 +77,8 @@ pub(in crate::import) fn is_blank(cell: &str) -> bool {
         "timed out",
         "request timed out",
     ];
-    WORDS
-        .iter()
-        .any(|word| cell.trim_end_matches('.').eq_ignore_ascii_case(word))
+    let bare = cell.trim_end_matches('.');
+    WORDS.iter().any(|word| bare.eq_ignore_ascii_case(word))
 }
 
 /// A number's digits and marks, and the unit typed after it.
@@ -108,19 +107,25 @@ pub(super) struct DecimalMarks {
 }
 
 impl DecimalMarks {
-    pub fn observe(&mut self, digits: &str) {
-        match digits.chars().rfind(|c| ".,".contains(*c)) {
-            Some(mark) if is_grouped(digits, mark) => {}
-            Some('.') => self.point = true,
-            Some(_) => self.comma = true,
-            None => {}
-        }
+    pub fn observe(&mut self, cell: &str) {
+        let (seen, mark) = match last_mark(cell) {
+            Some('.') => (&mut self.point, '.'),
+            Some(mark) => (&mut self.comma, mark),
+            None => return,
+        };
+        *seen = *seen || split_number(cell).is_some_and(|(digits, _)| !is_grouped(digits, mark));
+    }
+
+    /// The value of a cell that is a number as programs write it, which most cells are.
+    pub fn read_plain(self, cell: &str) -> Option<f64> {
+        let value = cell.parse().ok().filter(|_| !self.comma);
+        value.filter(|value: &f64| value.is_finite())
     }
 
     /// The value of what [`split_number`] found, or what is wrong with it.
     pub fn read(self, digits: &str) -> Result<f64, &'static str> {
         const NOT_A_NUMBER: &str = "is not a number";
-        let decimal = match digits.chars().rfind(|c| ".,".contains(*c)) {
+        let decimal = match last_mark(digits) {
             Some(',') if is_grouped(digits, ',') => match (self.point, self.comma) {
                 (true, false) => '.',
                 (false, true) => ',',
@@ -150,6 +155,11 @@ impl DecimalMarks {
     }
 }
 
+fn last_mark(text: &str) -> Option<char> {
+    let mark = text.bytes().rfind(|byte| matches!(byte, b'.' | b','));
+    mark.map(char::from)
+}
+
 /// Whether `mark` could be separating thousands, as in `12,345`.
 fn is_grouped(digits: &str, mark: char) -> bool {
     let mut groups = digits.trim_start_matches(['-', '+', '−']).split(mark);
@@ -173,7 +183,7 @@ impl<'a> TimeOfDay<'a> {
         static CLOCK: LazyLock<Regex> = pattern!(
             r"(?i)(?:^|[\sT\[_-])([0-9]{1,2}):([0-9]{2}):([0-9]{2}(?:[.,][0-9]+)?)(?:\s*([ap])m\b)?"
         );
-        let found = text.contains(':').then(|| CLOCK.captures(text))??;
+        let found = CLOCK.is_match(text).then(|| CLOCK.captures(text))??;
         let number = |group: usize| found[group].replace(',', ".").parse::<f64>().ok();
         let hours = match found.get(4).map(|half| half.as_str()) {
             Some("p" | "P") => number(1)? % 12.0 + 12.0,

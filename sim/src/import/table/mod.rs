@@ -1,23 +1,24 @@
 //! A table of measurements as people save it: CSV, TSV or spaces, with or without a header.
 
 mod cell;
+mod row;
 mod split;
 
-use csv::StringRecord;
 use laglab_netcore::time::Micros;
 
 use self::cell::{DecimalMarks, split_number};
 pub(super) use self::cell::{Quantity, TimeOfDay, Unit, is_blank};
+pub(super) use self::row::Row;
 use super::{ImportError, median};
 
 const DAY_SECONDS: f64 = 86_400.0;
 /// Ten years. Times further apart are a mistake, and sums of them could overflow.
 const MAX_SPAN_SECONDS: f64 = 3650.0 * DAY_SECONDS;
 
-pub(super) struct Table {
+pub(super) struct Table<'a> {
     pub columns: Vec<Column>,
     /// Never empty.
-    pub rows: Vec<Row>,
+    pub rows: Vec<Row<'a>>,
     pub has_header: bool,
     marks: DecimalMarks,
 }
@@ -27,28 +28,6 @@ pub(super) struct Column {
     /// Its name in the header, or else its number from 1.
     pub name: String,
     words: Vec<String>,
-}
-
-pub(super) struct Row {
-    pub line: usize,
-    cells: StringRecord,
-    is_comment: bool,
-    is_spaced: bool,
-}
-
-impl Row {
-    pub fn cell(&self, index: usize) -> &str {
-        self.cells.get(index).unwrap_or("")
-    }
-
-    /// An error about this row's cell in `column`, such as that it "is not a number".
-    pub fn error(&self, column: &Column, fault: &str) -> ImportError {
-        let shown: String = self.cell(column.index).chars().take(40).collect();
-        ImportError::line(
-            self.line,
-            format!("{shown:?} in column {} {fault}", column.name),
-        )
-    }
 }
 
 impl Column {
@@ -85,10 +64,10 @@ impl Column {
     }
 }
 
-impl Table {
-    pub fn parse(text: &str) -> Result<Self, ImportError> {
+impl<'a> Table<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, ImportError> {
         let (names, rows) = split::header_and_rows(text)?;
-        let width = rows.iter().map(split::width).fold(names.len(), usize::max);
+        let width = rows.iter().map(Row::width).fold(names.len(), usize::max);
         let column = |index: usize| {
             let name = names.get(index).filter(|name| !name.is_empty());
             Column {
@@ -98,12 +77,8 @@ impl Table {
             }
         };
         let mut marks = DecimalMarks::default();
-        for (digits, _) in rows
-            .iter()
-            .flat_map(|row| &row.cells)
-            .filter_map(split_number)
-        {
-            marks.observe(digits);
+        for cell in rows.iter().flat_map(Row::cells) {
+            marks.observe(cell);
         }
         let columns = (0..width).map(column).collect();
         Ok(Self {
@@ -155,8 +130,12 @@ impl Table {
 
     /// A cell in seconds, metres or radians. A unit typed in the cell overrides `unit_size`.
     pub fn measure(&self, row: &Row, column: &Column, unit_size: f64) -> Result<f64, ImportError> {
-        let (digits, unit) = split_number(row.cell(column.index))
-            .ok_or_else(|| row.error(column, "is not a number"))?;
+        let cell = row.cell(column.index);
+        if let Some(value) = self.marks.read_plain(cell) {
+            return Ok(value * unit_size);
+        }
+        let (digits, unit) =
+            split_number(cell).ok_or_else(|| row.error(column, "is not a number"))?;
         let value = self
             .marks
             .read(digits)

@@ -13,8 +13,9 @@ const MAX_COLUMNS: usize = 256;
 const SAMPLE_LINES: usize = 200;
 
 /// The column names, which are empty if there is no header, and the rows of data.
-pub(super) fn header_and_rows(text: &str) -> Result<(Vec<String>, Vec<Row>), ImportError> {
-    let mut rows = split_rows(text)?;
+pub(super) fn header_and_rows(text: &str) -> Result<(Vec<String>, Vec<Row<'_>>), ImportError> {
+    let separator = separator(text);
+    let mut rows = split_rows(text, separator)?;
     let no_data = || ImportError::file("it has no rows of numbers");
     let sample = || rows.iter().take(SAMPLE_LINES).filter(|row| !row.is_comment);
     let usual_values = commonest(sample().map(value_count).filter(|&count| count > 0));
@@ -28,20 +29,20 @@ pub(super) fn header_and_rows(text: &str) -> Result<(Vec<String>, Vec<Row>), Imp
         .iter()
         .rposition(is_words)
         .map_or(0, |last| last + 1);
-    let names = names(&rows[..start], &rows[first_usual]);
-    let header = start.checked_sub(1).map(|last| rows[last].cells.clone());
-    rows.drain(..start);
-    rows.retain(|row| !row.is_comment && Some(&row.cells) != header.as_ref());
+    let names = names(&rows[..start], &rows[first_usual], separator.is_none());
+    let header = rows.drain(..start).next_back();
+    let repeats_header = |row: &Row| header.as_ref().is_some_and(|it| it.cells().eq(row.cells()));
+    rows.retain(|row| !row.is_comment && !repeats_header(row));
     while rows.last().is_some_and(is_total) {
         rows.pop();
     }
     if let Some(wide) = rows
         .iter()
-        .find(|row| !names.is_empty() && width(row) > names.len())
+        .find(|row| !names.is_empty() && row.width() > names.len())
     {
         let cause = format!(
             "it has {} values but the header has {}",
-            width(wide),
+            wide.width(),
             names.len()
         );
         return Err(ImportError::line(wide.line, cause));
@@ -53,50 +54,27 @@ pub(super) fn header_and_rows(text: &str) -> Result<(Vec<String>, Vec<Row>), Imp
 }
 
 /// The names in the last of `above`, or in the last but one with their units from the last.
-fn names(above: &[Row], data: &Row) -> Vec<String> {
-    let is_units = |row: &Row| {
-        row.cells
-            .iter()
-            .all(|c| is_blank(c) || Unit::named(c).is_some())
-    };
+fn names(above: &[Row], data: &Row, is_spaced: bool) -> Vec<String> {
+    let is_units = |row: &Row| row.cells().all(|c| is_blank(c) || Unit::named(c).is_some());
     let (header, units) = match above {
         [.., header, units] if is_units(units) => (header, Some(units)),
         [.., header] => (header, None),
         [] => return Vec::new(),
     };
     // A title is one cell. Prose falls into as many cells as it has words, so it must fit exactly.
-    let is_title = width(header) == 1 && width(data) > 1;
-    if is_title || ((header.is_comment || header.is_spaced) && width(header) != width(data)) {
+    let is_title = header.width() == 1 && data.width() > 1;
+    if is_title || ((header.is_comment || is_spaced) && header.width() != data.width()) {
         return Vec::new();
     }
     let name = |(index, name): (usize, &str)| match units.map_or("", |units| units.cell(index)) {
         unit if is_blank(unit) => name.to_owned(),
         unit => format!("{name} {unit}"),
     };
-    header.cells.iter().enumerate().map(name).collect()
+    header.cells().enumerate().map(name).collect()
 }
 
-fn split_rows(text: &str) -> Result<Vec<Row>, ImportError> {
-    let separator = separator(text);
+fn split_rows(text: &str, separator: Option<u8>) -> Result<Vec<Row<'_>>, ImportError> {
     let mut rows = Vec::new();
-    let mut push = |line: usize, cells: &mut dyn Iterator<Item = &str>, is_comment: bool| {
-        let cells: StringRecord = cells.map(str::trim).take(MAX_COLUMNS + 1).collect();
-        if cells.len() > MAX_COLUMNS && !is_comment {
-            return Err(ImportError::line(
-                line,
-                format!("it has more than {MAX_COLUMNS} columns"),
-            ));
-        }
-        if cells.iter().any(|cell| !cell.is_empty()) {
-            rows.push(Row {
-                line,
-                cells,
-                is_comment,
-                is_spaced: separator.is_none(),
-            });
-        }
-        Ok(())
-    };
     // One reader serves every line, so that a stray quote spoils no line but its own.
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator.unwrap_or(b','))
@@ -106,26 +84,37 @@ fn split_rows(text: &str) -> Result<Vec<Row>, ImportError> {
     let mut record = StringRecord::new();
     for (line, content) in (1..).zip(text.lines()) {
         let (content, is_comment) = without_comment_mark(content);
-        match separator {
-            _ if content.starts_with("```") => {}
-            None => push(line, &mut split_at_spaces(content).into_iter(), is_comment)?,
+        let mut row = match separator {
+            _ if content.starts_with("```") => continue,
+            None => trimmed(line, content, split_at_spaces(content).into_iter()),
             Some(separator) if !content.contains('"') => {
-                push(line, &mut content.split(char::from(separator)), is_comment)?;
+                trimmed(line, content, content.split([char::from(separator)]))
             }
             Some(_) => {
                 *reader.get_mut().get_mut() = content.as_bytes().to_vec();
                 let rewound = reader.seek_raw(std::io::SeekFrom::Start(0), csv::Position::new());
                 let read = rewound.and_then(|()| reader.read_record(&mut record));
                 read.map_err(|error| ImportError::line(line, error))?;
-                push(
-                    line,
-                    &mut record.iter().map(|cell| cell.trim().trim_matches('"')),
-                    is_comment,
-                )?;
+                let cells = record.iter().map(|cell| cell.trim().trim_matches('"'));
+                trimmed(line, record.as_slice(), cells).into_owned()
             }
+        };
+        row.is_comment = is_comment;
+        if row.cells().len() > MAX_COLUMNS && !is_comment {
+            return Err(ImportError::line(
+                line,
+                format!("it has more than {MAX_COLUMNS} columns"),
+            ));
+        }
+        if row.width() > 0 {
+            rows.push(row);
         }
     }
     Ok(rows)
+}
+
+fn trimmed<'a>(line: usize, text: &'a str, cells: impl Iterator<Item = &'a str>) -> Row<'a> {
+    Row::new(line, text, cells.map(str::trim).take(MAX_COLUMNS + 1))
 }
 
 fn without_comment_mark(line: &str) -> (&str, bool) {
@@ -181,9 +170,9 @@ fn split_at_spaces(line: &str) -> Vec<&str> {
 /// How many cells are measurements and not words.
 fn value_count(row: &Row) -> usize {
     let is_value = |cell: &&str| split_number(cell).is_some() || TimeOfDay::find(cell).is_some();
-    let values = row.cells.iter().filter(is_value).count();
+    let values = row.cells().filter(is_value).count();
     // "timeout" alone on a line is a measurement too, but a column may be named "lost".
-    values.max(usize::from(row.cells.iter().all(is_blank)))
+    values.max(usize::from(row.cells().all(is_blank)))
 }
 
 fn is_total(row: &Row) -> bool {
@@ -192,18 +181,7 @@ fn is_total(row: &Row) -> bool {
             .iter()
             .any(|label| cell.eq_ignore_ascii_case(label))
     };
-    row.cells.iter().any(is_label)
-}
-
-/// The number of cells, not counting empty ones at the end.
-pub(super) fn width(row: &Row) -> usize {
-    row.cells.len()
-        - row
-            .cells
-            .iter()
-            .rev()
-            .take_while(|cell| cell.is_empty())
-            .count()
+    row.cells().any(is_label)
 }
 
 /// The value seen most often; the largest, in a tie.

@@ -9,7 +9,7 @@ use super::log::{Entry, Log, round_trip};
 use crate::import::table::TimeOfDay;
 use crate::import::{ImportError, pattern};
 
-static SEQUENCE: LazyLock<Regex> = pattern!(r"(?i)(?:icmp_[sr]eq[=\s]|\sseq=)([0-9]+)");
+static SEQUENCE: LazyLock<Regex> = pattern!(r"(?i)(?:icmp_[sr]eq[= \t]|[ \t]seq=)[0-9]+");
 /// `20 packets transmitted, 19 received, 5% packet loss, time 19125ms`
 static UNIX_TOTALS: LazyLock<Regex> =
     pattern!(r"^([0-9]+)\s\pL[\pL\s]+,\s([0-9]+)\s\pL.*%(?:.*\s([0-9]+)ms)?");
@@ -18,16 +18,20 @@ static WINDOWS_TOTALS: LazyLock<Regex> =
     pattern!(r"^[^0-9=]+=\s*([0-9]+)[^0-9=]+=\s*([0-9]+)[^0-9=]+=\s*[0-9]+(?:$|[\s,(（])");
 static ADDRESS: LazyLock<Regex> = pattern!(r"(?i)[0-9]+(?:\.[0-9]+){3}|::|(?:[0-9a-f]{1,4}:){7}");
 /// `time=11.2 ms` or `time<1ms`. In a legacy code page, a translated unit is undecodable.
-static TIME: LazyLock<Regex> = pattern!(
-    r"(?i)([=<])\s*([0-9]+(?:[.,][0-9]+)?)(?:\s*(?:ms|мс|毫秒|ミリ秒)|\x{FFFD}{1,2})(?:\s|$)"
-);
+static TIME: LazyLock<Regex> =
+    pattern!(r"(?i)[=<]\s*[0-9]+(?:[.,][0-9]+)?(?:\s*(?:ms|мс|毫秒|ミリ秒)|\x{FFFD}{1,2})(?:\s|$)");
 
 pub(super) fn is_unix(text: &str) -> bool {
-    let is_sign = |line: &str| SEQUENCE.is_match(line) || line.contains(" packets transmitted");
-    text.lines().any(is_sign)
+    SEQUENCE.is_match(text) || text.contains(" packets transmitted")
 }
 
 pub(super) fn is_windows(text: &str) -> bool {
+    if !["=", "<", "Pinging "]
+        .iter()
+        .any(|sign| text.contains(sign))
+    {
+        return false;
+    }
     text.lines().map(str::trim).any(|line| {
         let is_reply = line.contains(['=', '<']) && TIME.is_match(line) && ADDRESS.is_match(line);
         is_reply
@@ -41,8 +45,8 @@ pub(super) fn read_unix(text: &str) -> Result<Log, ImportError> {
     let (mut log, mut pace) = (Log::new("ping"), Pace::default());
     for (number, line) in (1..).zip(text.lines()) {
         let (stamp, line) = split_stamp(line);
-        if let Some(found) = SEQUENCE.captures(line) {
-            let sequence = found[1]
+        if let Some(found) = SEQUENCE.find(line) {
+            let sequence = number_in(found.as_str())
                 .parse::<u64>()
                 .map_err(|error| ImportError::line(number, error))?
                 as u16;
@@ -119,27 +123,36 @@ fn is_sentence(line: &str) -> bool {
 }
 
 fn reply_time(line: &str, number: usize) -> Result<Option<Micros>, ImportError> {
-    let Some(found) = TIME.captures(line) else {
+    let Some(found) = TIME.find(line).map(|found| found.as_str()) else {
         return Ok(None);
     };
-    let millis = match &found[1] {
-        "<" => 0.0,
-        _ => found[2].replace(',', ".").parse().unwrap_or(f64::NAN),
+    let millis = match found.starts_with('<') {
+        true => 0.0,
+        false => number_in(found)
+            .replace(',', ".")
+            .parse()
+            .unwrap_or(f64::NAN),
     };
     let rtt = round_trip(millis / 1e3);
     rtt.map(Some)
         .map_err(|fault| ImportError::line(number, format!("the time {fault}")))
 }
 
+/// From the first digit to the last. Over a million lines, that is quicker than a capture group.
+fn number_in(text: &str) -> &str {
+    text.trim_matches(|c: char| !c.is_ascii_digit())
+}
+
 /// Takes a leading Unix time or time of day, in seconds, off a line.
 fn split_stamp(line: &str) -> (Option<f64>, &str) {
-    static UNIX_TIME: LazyLock<Regex> = pattern!(r"^\[?([0-9]{9,10}(?:\.[0-9]+)?)[\]:\s]");
+    static UNIX_TIME: LazyLock<Regex> = pattern!(r"^\[?[0-9]{9,10}(?:\.[0-9]+)?[\]:\s]");
     /// What may follow the time: a zone, a year and punctuation, as `date` prints them.
     static TAIL: LazyLock<Regex> =
         pattern!(r"^(?:Z|[+-][0-9]{2}:?[0-9]{2}|\s[A-Z]{3,4}\s[0-9]{4})?[\]\s:|,-]*");
     let line = line.trim();
-    if let Some(found) = UNIX_TIME.captures(line) {
-        return (found[1].parse().ok(), line[found[0].len()..].trim_start());
+    if let Some(found) = UNIX_TIME.find(line) {
+        let seconds = number_in(found.as_str()).parse().ok();
+        return (seconds, line[found.end()..].trim_start());
     }
     // An IPv6 address can look like a time of day, but goes on with another group.
     let goes_on = |rest: &str| {
