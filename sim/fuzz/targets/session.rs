@@ -11,9 +11,9 @@ use flate2::read::{ZlibDecoder, ZlibEncoder};
 use laglab_fuzz::Edit;
 use laglab_netcore::time::Tick;
 use laglab_sim::metrics::{Metrics, TickRows};
-use laglab_sim::record::PacketId;
+use laglab_sim::record::{ClientId, Control, PacketId};
 use laglab_sim::recording::Recording;
-use laglab_sim::scenario::Scenario;
+use laglab_sim::scenario::{Action, Scenario};
 use laglab_sim::{file, rerun};
 use libfuzzer_sys::fuzz_target;
 use zip::write::SimpleFileOptions;
@@ -45,7 +45,16 @@ fn read_all(mut input: impl Read) -> Option<Vec<u8>> {
 }
 
 fn unpack(sets: &str) -> Vec<Entry> {
-    let scenario = Scenario::from_sets(&sets.split(' ').collect::<Vec<_>>()).unwrap();
+    let mut scenario = Scenario::from_sets(&sets.split(' ').collect::<Vec<_>>()).unwrap();
+    let (client, control) = (ClientId::FIRST, Control::seek(3.0));
+    let target = [1.0, 2.0].into();
+    for action in [
+        Action::Play { client, control },
+        Action::Kick,
+        Action::Fire { client, target },
+    ] {
+        scenario.insert(Tick(2), action).unwrap();
+    }
     let (recording, _) = rerun::record(scenario, Tick(20), |_| true).unwrap();
     let mut saved = Vec::new();
     file::save(&recording, &mut saved).unwrap();
@@ -65,8 +74,8 @@ fn unpack(sets: &str) -> Vec<Entry> {
             frames,
         }
     };
-    // The manifest, the scenario, the classes, the bookmarks and one chunk.
-    (0..5).map(entry).collect()
+    // The manifest, the scenario, the classes, the inputs, the bookmarks and one chunk.
+    (0..6).map(entry).collect()
 }
 
 fn pack(entries: Vec<Entry>) -> Vec<u8> {

@@ -26,14 +26,21 @@ const MANIFEST: &str = "manifest.ron";
 const SCENARIO: &str = "scenario.ron";
 const CLASSES: &str = "classes.ron";
 const BOOKMARKS: &str = "bookmarks.ron";
+const INPUTS: &str = "inputs";
+const ACTIONS: &str = "actions";
 
 fn frames_name(index: usize) -> String {
     format!("frames/{index:06}")
 }
 
-/// Only in a journal: the actions that came with the frames from this chunk on.
+/// Players' inputs from this chunk on, up to the next such entry.
+fn inputs_name(index: usize) -> String {
+    format!("{INPUTS}/{index:06}")
+}
+
+/// Only in a journal: the other actions that came with the frames from this chunk on.
 fn actions_name(index: usize) -> String {
-    format!("actions/{index:06}.ron")
+    format!("{ACTIONS}/{index:06}.ron")
 }
 
 #[derive(Serialize, Deserialize)]

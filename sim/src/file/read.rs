@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::entries::Entries;
 use super::{
-    BOOKMARKS, CLASSES, FORMAT_VERSION, MANIFEST, Manifest, OpenError, SCENARIO, actions_name,
+    ACTIONS, BOOKMARKS, CLASSES, FORMAT_VERSION, INPUTS, MANIFEST, Manifest, OpenError, SCENARIO,
     frames_name,
 };
 use crate::recording::Recording;
@@ -100,12 +100,21 @@ impl Entries {
         };
         let scenario = Scenario::from_ron(self.bytes(SCENARIO)?, &mut load);
         let mut scenario = scenario.map_err(|error| damaged(SCENARIO, error))?;
-        let later = self.files.range(actions_name(0)..);
-        for (name, bytes) in later.take_while(|(name, _)| name.starts_with("actions/")) {
+        for (name, bytes) in self.folder(ACTIONS) {
             let extended = scenario.extend_from_ron(bytes, &mut load);
             extended.map_err(|error| damaged(name, error))?;
         }
-        Ok(scenario)
+        let inputs = self.folder(INPUTS).map(|(_, bytes)| bytes);
+        let played = scenario.with_inputs(inputs);
+        played.map_err(|error| damaged(INPUTS, error))
+    }
+
+    /// The entries in a folder, in order of name.
+    fn folder(&self, folder: &str) -> impl Iterator<Item = (&str, &[u8])> {
+        let prefix = format!("{folder}/");
+        let from_there = self.files.range(prefix.clone()..);
+        let inside = from_there.take_while(move |(name, _)| name.starts_with(&prefix));
+        inside.map(|(name, bytes)| (name.as_str(), bytes.as_slice()))
     }
 
     /// Hands over chunks for as long as each carries on from the one before.

@@ -12,6 +12,7 @@ use zip::{CompressionMethod, ZipWriter};
 
 use super::{
     BOOKMARKS, CLASSES, FORMAT_VERSION, MANIFEST, Manifest, SCENARIO, actions_name, frames_name,
+    inputs_name,
 };
 use crate::recording::chunk::Chunk;
 use crate::recording::{Bookmark, Recording};
@@ -21,8 +22,10 @@ use crate::scenario::Scenario;
 pub fn save(recording: &Recording, mut output: impl Write) -> io::Result<()> {
     let mut zip = Zip::new();
     let frame_count = recording.last_tick().map_or(0, |tick| tick.next().0);
-    zip.head(recording, recording.scenario(), Some(frame_count))?;
-    zip.attachments(recording.scenario(), .., &mut BTreeSet::new())?;
+    let scenario = recording.scenario();
+    zip.head(recording, &scenario.without_inputs(), Some(frame_count))?;
+    zip.attachments(scenario, .., &mut BTreeSet::new())?;
+    zip.inputs(0, scenario, ..)?;
     zip.ron(BOOKMARKS, &recording.bookmarks())?;
     let last = recording.last_chunk();
     let sealed = recording.sealed_chunks().iter().map(|chunk| &**chunk);
@@ -62,14 +65,10 @@ impl Journal {
         if let Some((first, last)) = fresh.first().zip(fresh.last()) {
             let ticks = first.summary.first_tick..last.summary.end_tick();
             zip.attachments(scenario, ticks.clone(), &mut self.attachments)?;
-            if scenario.actions(ticks.clone()).next().is_some() {
-                let actions = scenario.actions_to_ron(ticks);
-                zip.entry(
-                    &actions_name(self.chunk_count),
-                    actions.as_bytes(),
-                    Deflated,
-                )?;
+            if let Some(edits) = scenario.edits_to_ron(ticks.clone()) {
+                zip.entry(&actions_name(self.chunk_count), edits.as_bytes(), Deflated)?;
             }
+            zip.inputs(self.chunk_count, scenario, ticks)?;
         }
         for chunk in fresh {
             zip.chunk(self.chunk_count, chunk)?;
@@ -118,6 +117,18 @@ impl Zip {
         let files = scenario.attachments(ticks);
         (files.filter(|file| written.insert(file.unique_path())))
             .try_for_each(|file| self.entry(&file.unique_path(), file.bytes(), Deflated))
+    }
+
+    fn inputs(
+        &mut self,
+        index: usize,
+        scenario: &Scenario,
+        ticks: impl RangeBounds<Tick>,
+    ) -> io::Result<()> {
+        match scenario.pack_inputs(ticks).map_err(io::Error::other)? {
+            none if none.is_empty() => Ok(()),
+            bytes => self.entry(&inputs_name(index), &bytes, Deflated),
+        }
     }
 
     fn chunk(&mut self, index: usize, chunk: &Chunk) -> io::Result<()> {

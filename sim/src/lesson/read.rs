@@ -37,10 +37,11 @@ pub struct Vocabulary {
 
 /// Whether a RON file is a lesson and not a scenario: only a lesson has `steps` or a `title`.
 pub fn is_lesson(bytes: &[u8]) -> bool {
-    let is_telling = |name: &str| matches!(folded(name).as_str(), "steps" | "title");
+    // Only a scenario has `actions`, which can take seconds to read.
+    let telling = ["steps", "title", "actions"];
     decode(bytes).is_ok_and(|text| {
-        (Node::root(&text).fields())
-            .is_ok_and(|fields| fields.iter().any(|(name, _)| is_telling(name)))
+        let first = Node::root(&text).first_field_among(&telling);
+        first.is_some_and(|name| name != "actions")
     })
 }
 

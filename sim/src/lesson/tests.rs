@@ -68,6 +68,8 @@ fn a_file_as_people_save_it_reads_the_same() {
         assert_eq!(read(&text), read(SAMPLE), "{text}");
     }
     assert!(!is_lesson(b"(scene: jump)"));
+    assert!(is_lesson(b"(version: 1, Title: never read ]"));
+    assert!(!is_lesson(b"(actions: [], title: \"A slip for `name`\")"));
 }
 
 #[test]

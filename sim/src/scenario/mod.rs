@@ -1,6 +1,7 @@
 //! All that can affect a run: starting settings, a seed, and actions at set times.
 
 mod action;
+mod inputs;
 pub(crate) mod read;
 pub(crate) mod syntax;
 mod timeline;
@@ -21,6 +22,8 @@ pub const FORMAT_VERSION: u32 = 1;
 /// The largest scenario file.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
 const MAX_SECONDS: f64 = 86_400.0;
+/// A month: longer than any recording, and short enough for its ticks to be counted.
+const MAX_ACTION_TIME: Micros = Micros::from_secs(30 * 86_400);
 /// Few enough that a written scenario is always within [`MAX_FILE_BYTES`].
 const MAX_ACTIONS: usize = 500_000;
 /// Each keeps a copy of the settings, so these have a limit of their own.

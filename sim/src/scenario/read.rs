@@ -1,16 +1,19 @@
 //! Reads a scenario file.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use laglab_netcore::time::Micros;
+use regex::Regex;
 
 use super::syntax::{NamedNodes, Node};
-use super::{Action, FORMAT_VERSION, MAX_ACTIONS, MAX_FILE_BYTES, Scenario, ScenarioError};
+use super::{
+    Action, FORMAT_VERSION, MAX_ACTION_TIME, MAX_ACTIONS, MAX_FILE_BYTES, Scenario, ScenarioError,
+};
+use crate::import::pattern;
 use crate::record::{ClientId, Control, Direction};
 use crate::settings::{Change, Key, Kind, Loader, Settings, Value, excerpt, folded, nearest};
 
-/// A month: longer than any recording, and short enough for its ticks to be counted.
-const MAX_ACTION_SECONDS: f64 = 30.0 * 86_400.0;
 const OWN_FIELDS: [&str; 6] = [
     "version",
     "name",
@@ -36,16 +39,14 @@ impl Scenario {
     /// Reads a scenario file. `load` fetches the files that it names.
     pub fn from_ron(bytes: &[u8], load: &mut Loader<'_>) -> Result<Self, ScenarioError> {
         let text = decode(bytes)?;
-        // Parsing up to the limit takes seconds, so actions in the usual spelling are counted first.
-        let starts = text.match_indices("(at:");
-        let listed = starts.filter(|&(at, _)| text[..at].trim_end().ends_with([',', '[']));
-        if listed.count() > MAX_ACTIONS {
+        // Parsing up to the limit takes seconds, so the actions are counted first.
+        if count_times(&text) > MAX_ACTIONS {
             return Err(ScenarioError::TooManyActions);
         }
         Reader::new(load).scenario(Node::root(&text))
     }
 
-    /// Adds a list that [`Self::actions_to_ron`] wrote, of actions after all those here.
+    /// Adds a list that [`Self::edits_to_ron`] wrote, of actions after all those here.
     pub(crate) fn extend_from_ron(
         &mut self,
         bytes: &[u8],
@@ -55,6 +56,13 @@ impl Scenario {
         let (_, actions) = Node::root(&text).fields_and_actions()?;
         Reader::new(load).append_actions(self, actions)
     }
+}
+
+/// How many fields are named `at`, apart from those in line comments.
+fn count_times(text: &str) -> usize {
+    static COMMENT_OR_TIME: LazyLock<Regex> = pattern!(r#"//.*|(?i-u:\bat"?\s*:)"#);
+    let found = COMMENT_OR_TIME.find_iter(text);
+    found.filter(|it| !it.as_str().starts_with('/')).count()
 }
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<String, ScenarioError> {
@@ -332,7 +340,7 @@ impl<'a, 'b> Reader<'a, 'b> {
         let time = fields.need("at")?;
         let expected = "a time in seconds from the start";
         let seconds: f64 = time.parse(expected)?;
-        if !(earliest.as_secs_f64()..=MAX_ACTION_SECONDS).contains(&seconds) {
+        if !(earliest.as_secs_f64()..=MAX_ACTION_TIME.as_secs_f64()).contains(&seconds) {
             return Err(time.unexpected(expected));
         }
         let (changes, action) = self.deed(fields)?;

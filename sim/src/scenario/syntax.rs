@@ -5,10 +5,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use ron::value::RawValue;
-use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::{MAX_ACTIONS, ScenarioError};
-use crate::settings::excerpt;
+use crate::settings::{excerpt, folded};
 
 /// In the parser's own steps, of which a bracket takes about two.
 const MAX_NESTING: usize = 32;
@@ -74,6 +74,14 @@ impl<'a> Node<'a> {
         Ok((nodes(fields), actions.into_iter().map(nodes).collect()))
     }
 
+    /// Whichever of `names` comes first as a field. Nothing after it is read.
+    pub fn first_field_among(self, names: &[&'static str]) -> Option<&'static str> {
+        let mut search = Search { names, found: None };
+        // Stopping early leaves brackets open, which is an error of no interest.
+        let _ = options().from_str_seed(self.text, &mut search);
+        search.found
+    }
+
     /// The values of `[a, b]`.
     pub fn items(self) -> Result<Vec<Self>, ScenarioError> {
         let items: Vec<&RawValue> = self.deserialize()?;
@@ -100,8 +108,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn deserialize<T: Deserialize<'a>>(self) -> Result<T, ScenarioError> {
-        let options = ron::Options::default().with_recursion_limit(MAX_NESTING);
-        options.from_str(self.text).map_err(|error| {
+        options().from_str(self.text).map_err(|error| {
             let ((line, column), inner) = (self.place(), error.span.end);
             let cause = match error.code {
                 ron::Error::ExceededRecursionLimit => "brackets are nested too deeply".to_owned(),
@@ -137,6 +144,45 @@ impl<'a> Node<'a> {
             before.matches('\n').count() + 1,
             before[line_start..].chars().count() + 1,
         )
+    }
+}
+
+fn options() -> ron::Options {
+    ron::Options::default().with_recursion_limit(MAX_NESTING)
+}
+
+struct Search<'a> {
+    names: &'a [&'static str],
+    found: Option<&'static str>,
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Search<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Search<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(FIELDS)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        for _ in 0..MAX_FIELDS {
+            let Some(Name(name)) = map.next_key()? else {
+                break;
+            };
+            self.found = self.names.iter().copied().find(|it| *it == folded(&name));
+            if self.found.is_some() {
+                break;
+            }
+            map.next_value::<de::IgnoredAny>()?;
+        }
+        Ok(())
     }
 }
 

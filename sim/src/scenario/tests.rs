@@ -204,11 +204,30 @@ proptest! {
         let listed: Vec<_> = reread.actions(..).map(|(tick, action)| (tick.0, action.clone())).collect();
         prop_assert_eq!(listed, sorted);
     }
+
+    /// Few ticks, so that inputs and other actions often share one.
+    #[test]
+    fn packed_inputs_go_back_to_their_places(
+        actions in prop::collection::vec((0_u32..40, any_action()), 0..200),
+        split in 0_u32..40,
+    ) {
+        let mut scenario = Scenario::from_sets(&[]).unwrap();
+        for (tick, action) in actions {
+            scenario.insert(Tick(tick), action).unwrap();
+        }
+        let others = scenario.without_inputs();
+        prop_assert!(others.actions(..).all(|(_, action)| !action.is_input()));
+        let early = scenario.pack_inputs(..Tick(split)).unwrap();
+        let late = scenario.pack_inputs(Tick(split)..).unwrap();
+        prop_assert_eq!(others.with_inputs([&early[..], &late].into_iter()), Ok(scenario));
+    }
 }
 
 #[test]
 fn too_many_actions_are_refused_without_parsing_them() {
-    let actions = "(at: unreadable),".repeat(MAX_ACTIONS + 1);
+    let spellings = "(at: ?), (do: kick, AT : ?), {\"at\": ?},";
+    let actions = spellings.repeat(MAX_ACTIONS / 3 + 1);
     let refusal = read(&format!("(actions: [{actions}])"));
     assert!(matches!(refusal, Err(ScenarioError::TooManyActions)));
+    assert!(read(&format!("(actions: [\n// {actions}\n])")).is_ok());
 }

@@ -4,7 +4,7 @@ use std::ops::RangeBounds;
 
 use laglab_netcore::time::Tick;
 
-use super::{Action, FORMAT_VERSION, Scenario};
+use super::{Action, Entry, FORMAT_VERSION, Scenario};
 use crate::record::{ClientId, Control};
 use crate::settings::{Key, Settings, Value, declarations};
 
@@ -17,7 +17,7 @@ impl Scenario {
     /// [`unique_path`](crate::settings::Attachment::unique_path).
     pub fn to_ron(&self) -> String {
         let (name, seed, seconds) = (quoted(&self.name), self.seed, self.seconds);
-        let actions = match self.action_lines(..) {
+        let actions = match action_lines(self.timeline.range(..)) {
             none if none.is_empty() => ACTION_EXAMPLES.to_owned(),
             lines => lines,
         };
@@ -29,18 +29,20 @@ impl Scenario {
         )
     }
 
-    /// The actions in `ticks`, with no settings.
-    pub(crate) fn actions_to_ron(&self, ticks: impl RangeBounds<Tick>) -> String {
-        format!("(actions: [\n{}])\n", self.action_lines(ticks))
+    /// The actions in `ticks` that are not inputs, if there are any, with no settings.
+    pub(crate) fn edits_to_ron(&self, ticks: impl RangeBounds<Tick>) -> Option<String> {
+        let entries = self.timeline.range(ticks);
+        let lines = action_lines(entries.filter(|entry| !entry.action.is_input()));
+        (!lines.is_empty()).then(|| format!("(actions: [\n{lines}])\n"))
     }
+}
 
-    fn action_lines(&self, ticks: impl RangeBounds<Tick>) -> String {
-        let line = |entry: &super::Entry| {
-            let (seconds, action) = (entry.at.as_secs_f64(), action_fields(&entry.action));
-            format!("        (at: {seconds}, {action}),\n")
-        };
-        self.timeline.range(ticks).map(line).collect()
-    }
+fn action_lines<'a>(entries: impl Iterator<Item = &'a Entry>) -> String {
+    let line = |entry: &Entry| {
+        let (seconds, action) = (entry.at.as_secs_f64(), action_fields(&entry.action));
+        format!("        (at: {seconds}, {action}),\n")
+    };
+    entries.map(line).collect()
 }
 
 fn settings_lines(settings: &Settings) -> String {

@@ -305,6 +305,17 @@ fn files_that_cannot_be_opened_say_why() {
 }
 
 #[test]
+fn inputs_that_make_no_sense_are_named() {
+    let bytes = saved(&play(20, |_| ()));
+    let refusal = |edit: fn(Vec<u8>) -> Vec<u8>| {
+        let error = open(&edited(&bytes, "inputs/000000", edit)).unwrap_err();
+        error.to_string()
+    };
+    assert!(refusal(|all| all[..all.len() - 1].to_vec()).ends_with("an input cannot be read"));
+    assert!(refusal(|all| all.repeat(2)).ends_with("inputs: an input's time is out of order"));
+}
+
+#[test]
 fn frames_that_make_no_sense_are_an_error_when_they_are_read() {
     let bytes = saved(&record(scenario("scene=jump"), 200));
     let halved = edited(&bytes, "frames/000001", |chunk| {
