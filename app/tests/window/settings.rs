@@ -111,3 +111,14 @@ fn every_fold_menu_and_sheet_is_named_and_has_its_glyphs() {
     user.press(Key::F1);
     assert!(user.sees("Play or pause"));
 }
+
+#[test]
+fn the_tiles_forget_the_mode_that_was_left() {
+    let mut user = User::new(&["scene=jump", "client.mode=raw", "snapshot_hz=10"]);
+    user.wait(3.5);
+    assert!(user.sees("visible rate: 10 Hz"));
+    user.choose("Mode", "Fast forward");
+    user.wait(0.6);
+    // The picture holds still until the next snapshot starts the prediction.
+    assert!((55..=60).any(|hz| user.sees(&format!("visible rate: {hz} Hz"))));
+}

@@ -61,7 +61,8 @@ impl Glance {
         recording: &Recording,
         client: ClientId,
     ) -> &[Reading; 3] {
-        let lately = Lately::new(&PanelContext { client, ..*ctx }, recording, SECONDS);
+        let lately = Lately::new(&PanelContext { client, ..*ctx }, recording, SECONDS)
+            .in_present_mode(recording, ctx.tick);
         let work_out = || {
             let subject = lately.frames(recording).rev().find_map(|frame| {
                 let side = frame.client(client)?;
@@ -101,7 +102,7 @@ impl Glance {
             let label = || format!("{}: {value}", reading.name);
             response.widget_info(|| WidgetInfo::labeled(Role::Label, true, label()));
             response.on_hover_text(format!(
-                "{}, over the last {SECONDS} seconds.",
+                "{}, over the last {SECONDS} seconds in this mode.",
                 reading.help
             ));
         }

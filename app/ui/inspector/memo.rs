@@ -50,6 +50,18 @@ impl Lately {
         }
     }
 
+    /// Only the part in which the client has had the mode that it has at `now`. It may be empty.
+    pub fn in_present_mode(mut self, recording: &Recording, now: Tick) -> Self {
+        let scenario = recording.scenario();
+        let mode_at = |tick| scenario.settings_at(tick).client(self.client).mode;
+        let mut edits = scenario.actions(*self.ticks.start()..=now).rev();
+        if let Some((switch, _)) = edits.find(|(tick, _)| mode_at(tick.offset(-1)) != mode_at(now))
+        {
+            self.ticks = switch..=*self.ticks.end();
+        }
+        self
+    }
+
     pub fn frames(&self, recording: &Recording) -> impl DoubleEndedIterator<Item = Arc<Frame>> {
         recording.frames(self.ticks.clone())
     }

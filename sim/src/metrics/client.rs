@@ -25,6 +25,8 @@ pub(super) struct ClientMetrics {
     /// The client has run in this process.
     sees_client: bool,
     sees_server: bool,
+    /// Until it has drawn, a picture has none before it to have moved from.
+    has_drawn: bool,
     truth: Truth,
     totals: Totals,
 }
@@ -34,6 +36,8 @@ struct Totals {
     time: Micros,
     /// The part of `time` spent in modes that can stall.
     buffering_time: Micros,
+    /// The part of `time` up to the first picture, in which no movement could be seen.
+    unseen_time: Micros,
     traffic: Traffic,
     motion: Motion,
     block_lag: BlockLag,
@@ -64,6 +68,7 @@ impl ClientMetrics {
             in_game: false,
             sees_client: false,
             sees_server: false,
+            has_drawn: false,
             truth: Truth::default(),
             totals: Totals::default(),
         }
@@ -101,6 +106,10 @@ impl ClientMetrics {
                 totals.health_error_hp.extend(error);
             }
             totals.motion.remember(display);
+        }
+        if !self.has_drawn {
+            (totals.unseen_time, totals.motion.frames_that_moved) = (totals.time, 0);
+            self.has_drawn = !client.displays.is_empty() || client.status == ClientStatus::Frozen;
         }
         if client.status != ClientStatus::Playing {
             totals.motion.interrupt();
@@ -155,7 +164,7 @@ impl ClientMetrics {
             down_kbps: traffic.down.kbps(totals.time),
             up_kbps: traffic.up.kbps(totals.time),
             snapshot_bits: traffic.snapshot_bits(),
-            visible_hz: per_second(motion.frames_that_moved, totals.time)
+            visible_hz: per_second(motion.frames_that_moved, totals.time - totals.unseen_time)
                 .filter(|_| motion.frames_with_subject > 0),
             shown_error_m: motion.shown_error_m.summary(),
             prediction_error_m: totals.prediction_error_m.summary(),
