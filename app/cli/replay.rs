@@ -69,6 +69,7 @@ impl Args {
         );
         let scenario = rerun::what_if(recording, from, changes)?;
         run::note_overrides(recording.scenario(), changes, from, last);
+        run::note_absent_clients(&scenario, changes);
         if scenario
             .actions(from..)
             .any(|(_, action)| action.is_input())

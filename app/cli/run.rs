@@ -4,6 +4,7 @@ use std::slice;
 
 use anyhow::Result;
 use laglab_netcore::time::Tick;
+use laglab_sim::record::ClientId;
 use laglab_sim::scenario::{Action, Scenario};
 use laglab_sim::settings::Change;
 use laglab_sim::tuning::Requirement;
@@ -28,6 +29,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     let scenario = base.with_changes(&changes)?;
     let last = scenario.last_tick();
     note_overrides(&base, &changes, Tick(0), last);
+    note_absent_clients(&scenario, &changes);
     let report = args
         .outputs
         .begin(&args.scenario.scenario, &scenario)?
@@ -60,6 +62,21 @@ pub(super) fn note_overrides(scenario: &Scenario, changes: &[Change], from: Tick
         if let Some((tick, action)) = later.find(|(_, action)| undoes(action)) {
             let seconds = scenario.tick_rate().time_of(tick).as_secs_f64();
             eprintln!("note: at {seconds:.2} s the scenario itself sets {action}");
+        }
+    }
+}
+
+/// Says where a `--set` is for a client that never plays.
+pub(super) fn note_absent_clients(scenario: &Scenario, changes: &[Change]) {
+    let plays = |client: ClientId| {
+        let brings_in = |(tick, action): (Tick, &Action)| {
+            *action == Action::Join { client } || client.0 <= scenario.settings_at(tick).clients
+        };
+        client.0 <= scenario.settings().clients || scenario.actions(..).any(brings_in)
+    };
+    for (key, _) in changes {
+        if let Some(ClientId(number)) = key.client().filter(|&client| !plays(client)) {
+            eprintln!("note: `{key}` has no effect without `--set clients={number}` or more");
         }
     }
 }

@@ -91,3 +91,20 @@ fn a_set_that_the_scenario_undoes_is_pointed_out() {
     let ran = Lab::new().run("run demo --seconds 8 --set client.mode=interpolate");
     assert!(ran.stderr.contains("at 7.00 s"), "{}", ran.stderr);
 }
+
+#[test]
+fn a_setting_for_a_client_that_never_plays_is_pointed_out() {
+    let lab = Lab::new();
+    lab.write("joins.ron", "(actions: [(at: 0.1, do: join, client: 3)])");
+    lab.write("grows.ron", "(actions: [(at: 0.1, set: (clients: 3))])");
+    let is_noted = |scenario: &str| {
+        let set = "--set clients.3.client.mode=raw";
+        let ran = lab.run(&format!("run {scenario} --seconds 0.2 {set}"));
+        assert_eq!(ran.status, Some(0));
+        ran.stderr.contains("no effect without `--set clients=3`")
+    };
+    assert!(is_noted("breakout --set clients=2"));
+    assert!(!is_noted("breakout --set clients=3"));
+    assert!(!is_noted("joins.ron"));
+    assert!(!is_noted("grows.ron"));
+}
