@@ -153,14 +153,14 @@ impl Window {
     }
 
     pub(super) fn offer_recovery(&mut self) {
-        let spools = self
-            .host
-            .spool_folder
-            .iter()
-            .flat_map(|folder| storage::abandoned(folder));
-        for spool in spools.take(OFFERED_SPOOLS) {
-            self.messages.add(Message::recovery(Arc::new(spool)));
-        }
+        let Some(folder) = self.host.spool_folder.clone() else {
+            return;
+        };
+        self.read("look for spools", move || {
+            let spools = storage::abandoned(&folder).into_iter().take(OFFERED_SPOOLS);
+            let offers = spools.map(|spool| Intent::Say(Message::recovery(Arc::new(spool))));
+            Ok(offers.collect())
+        });
     }
 
     pub(super) fn recover(&mut self, spool: Arc<Abandoned>) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use egui::{Align2, Area, Context, Frame, Id, Label, Margin, Order, Ui, Vec2, vec2};
+use indicatif::HumanDuration;
 
 use super::icons::Icon;
 use super::intent::Intent;
@@ -42,9 +43,15 @@ impl Message {
         Self::new(text, Kind::Problem)
     }
 
+    /// Reads the spool, to say what it holds. If that fails, recovering it will say why.
     pub fn recovery(spool: Arc<Abandoned>) -> Self {
-        let age = indicatif::HumanDuration(spool.modified().elapsed().unwrap_or_default());
-        let text = format!("A session was cut short {age} ago.");
+        let age = HumanDuration(spool.modified().elapsed().unwrap_or_default());
+        let what = spool.open().map_or("A session".to_owned(), |recording| {
+            let length = Duration::from_secs_f64(recording.duration().as_secs_f64());
+            let scene = recording.scenario().settings().scene;
+            format!("A session of {scene}, {} long,", HumanDuration(length))
+        });
+        let text = format!("{what} was cut short {age} ago.");
         Self::new(text, Kind::Recovery(spool))
     }
 

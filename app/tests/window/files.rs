@@ -191,6 +191,7 @@ fn a_session_cut_short_is_offered_back() {
         fs::copy(entry.path(), left.path().join(entry.file_name())).unwrap();
     }
     let mut second = User::spooling(&[], Some(left.path().to_owned()));
+    assert!(second.sees("A session of turn, 4 seconds long, was cut short"));
     second.click("Recover");
     assert_eq!(scene(&second), Scene::Turn);
     assert!(first.end() - second.end() <= 180);
