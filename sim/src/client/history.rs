@@ -38,7 +38,7 @@ impl BodyHistory {
             despawned: None,
             position: InterpolatedVar::default(),
             angle: InterpolatedVar::default(),
-            changes: VecDeque::new(),
+            changes: [(tick, body.control, body.teleports)].into(),
         };
         history.latch(body, tick, rate);
         history
@@ -64,12 +64,10 @@ impl BodyHistory {
             teleports,
         });
         if tick >= self.newest_tick {
-            (self.newest, self.newest_tick) = (body, tick);
-            if self.changes.back().is_none_or(|&(_, control, teleports)| {
-                (control, teleports) != (body.control, body.teleports)
-            }) {
+            if (self.newest.control, self.newest.teleports) != (body.control, body.teleports) {
                 self.changes.push_back((tick, body.control, body.teleports));
             }
+            (self.newest, self.newest_tick) = (body, tick);
         }
     }
 
