@@ -4,6 +4,8 @@
 //! and its own caches are off. So a step depends on the game's state alone, and rewinding is just
 //! using an older state. What remains is the order in which simultaneous contacts are solved.
 
+mod neighbours;
+
 use std::collections::BTreeMap;
 
 use glam::Vec2;
@@ -12,6 +14,7 @@ use rapier2d::prelude::{
     RigidBodyHandle,
 };
 
+use self::neighbours::for_close_pairs;
 use crate::game::Body;
 use crate::record::{BlockId, BodyId, BodyKind, Shape, Stage};
 
@@ -162,21 +165,14 @@ impl Physics {
             .iter()
             .enumerate()
             .filter(|(_, body)| is_dynamic(body));
-        let mut left_to_right: Vec<_> = dynamic
-            .map(|(index, body)| (body.position, index))
+        let balls: Vec<_> = dynamic
+            .map(|(index, body)| (index, body.position))
             .collect();
-        left_to_right.sort_unstable_by(|a, b| a.0.x.total_cmp(&b.0.x));
-        for (rank, &(position, index)) in left_to_right.iter().enumerate() {
-            let alongside = left_to_right[rank + 1..]
-                .iter()
-                .take_while(|(other, _)| other.x - position.x <= 2.0 * reach_m);
-            for &(_, other) in alongside
-                .filter(|(other, _)| other.distance_squared(position) <= 4.0 * reach_m * reach_m)
-            {
-                contacts[index] += 1;
-                contacts[other] += 1;
-            }
-        }
+        let bounds = (self.stage.min, self.stage.max);
+        for_close_pairs(&balls, bounds, 2.0 * reach_m, |one, other| {
+            contacts[one] += 1;
+            contacts[other] += 1;
+        });
         contacts
     }
 
