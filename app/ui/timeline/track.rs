@@ -131,9 +131,10 @@ impl<'a> Track<'a> {
         };
         self.marks(&mut picker);
         self.variant_marks();
+        // The cursor's head passes behind an edit's name, which would be unreadable under it.
+        self.cursor();
         self.edits(&mut picker);
         self.bookmarks(&mut picker);
-        self.cursor();
         picker.nearest.map(|(_, hit)| hit)
     }
 
