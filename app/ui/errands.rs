@@ -158,7 +158,11 @@ impl Window {
         };
         self.read("look for spools", move || {
             let spools = storage::abandoned(&folder).into_iter().take(OFFERED_SPOOLS);
-            let offers = spools.map(|spool| Intent::Say(Message::recovery(Arc::new(spool))));
+            let offers = spools.map(|spool| {
+                // One that cannot be read is still offered: recovering it will say why.
+                let held = spool.open().ok();
+                Intent::Say(Message::recovery(Arc::new(spool), held.as_ref()))
+            });
             Ok(offers.collect())
         });
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use egui::{Align2, Area, Context, Frame, Id, Label, Margin, Order, Ui, Vec2, vec2};
 use indicatif::HumanDuration;
+use laglab_sim::recording::Recording;
 
 use super::icons::Icon;
 use super::intent::Intent;
@@ -43,10 +44,10 @@ impl Message {
         Self::new(text, Kind::Problem)
     }
 
-    /// Reads the spool, to say what it holds. If that fails, recovering it will say why.
-    pub fn recovery(spool: Arc<Abandoned>) -> Self {
+    /// `held` is what the spool holds, if it could be read.
+    pub fn recovery(spool: Arc<Abandoned>, held: Option<&Recording>) -> Self {
         let age = HumanDuration(spool.modified().elapsed().unwrap_or_default());
-        let what = spool.open().map_or("A session".to_owned(), |recording| {
+        let what = held.map_or("A session".to_owned(), |recording| {
             let length = Duration::from_secs_f64(recording.duration().as_secs_f64());
             let scene = recording.scenario().settings().scene;
             format!("A session of {scene}, {} long,", HumanDuration(length))

@@ -308,6 +308,7 @@ type BodyRows<'a> = (&'a str, Vec<usize>);
 /// accent is encoded tells them apart.
 fn bodies<'a>(table: &'a Table, id: Option<&Column>) -> Result<Vec<BodyRows<'a>>, ImportError> {
     let mut bodies: Vec<BodyRows> = Vec::new();
+    // Folding a name is slow, so each spelling is folded once and then found by its hash.
     let (mut by_spelling, mut by_name) = (IndexMap::<_, _>::new(), BTreeMap::new());
     for (index, row) in table.rows.iter().enumerate() {
         let name = id.map_or("", |id| row.cell(id.index));

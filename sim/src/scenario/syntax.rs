@@ -176,7 +176,8 @@ impl<'de> Visitor<'de> for &mut Search<'_> {
             let Some(Name(name)) = map.next_key()? else {
                 break;
             };
-            self.found = self.names.iter().copied().find(|it| *it == folded(&name));
+            let name = folded(&name);
+            self.found = self.names.iter().copied().find(|it| *it == name);
             if self.found.is_some() {
                 break;
             }
