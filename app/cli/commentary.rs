@@ -8,6 +8,7 @@ use laglab_netcore::time::{Micros, Tick};
 use laglab_sim::analysis::findings::{FindingKind, Judge};
 use laglab_sim::evidence::frame::ClientId;
 use laglab_sim::evidence::recording::Recording;
+use laglab_sim::words::printable;
 
 use super::results::Outputs;
 
@@ -75,7 +76,7 @@ impl Commentary {
                     "{:8.2} s  {name}: {words}",
                     recording.duration().as_secs_f64()
                 );
-                outputs.remark(&line.replace(char::is_control, " "))?;
+                outputs.remark(&printable(line))?;
             }
         }
         Ok(())

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use laglab_sim::analysis::review::{Comparison, Review};
 use laglab_sim::evidence::recording::Recording;
+use laglab_sim::words::printable;
 use serde::Serialize;
 
 use super::notes::Notes;
-use super::output::printable;
 use super::{Outcome, output};
 use crate::storage::{self, Draft, Output};
 use crate::ticket;

@@ -7,6 +7,7 @@ use laglab_netcore::Value;
 use laglab_netcore::time::Tick;
 use laglab_sim::evidence::frame::{ClientId, Direction, Fate, Packet, PacketId};
 use laglab_sim::evidence::recording::Recording;
+use laglab_sim::words::printable;
 use serde::Serialize;
 
 use super::{Outcome, output};
@@ -151,7 +152,7 @@ fn row(node: &Node, bytes: &[u8]) -> String {
         value += &format!(" ({})", node.note);
     }
     // Text from a packet must not reach the terminal as control codes.
-    let [label, value] = [&node.label, &value].map(|text| text.replace(char::is_control, " "));
+    let [label, value] = [&node.label, &value].map(printable);
     let (start, len, indent) = (node.bits.start, node.bits.len(), "  ".repeat(node.depth));
     format!("{start}\t{len}\t{indent}{label}\t{value}\t{bits}")
 }

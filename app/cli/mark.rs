@@ -7,11 +7,11 @@ use std::{fs, io};
 use anyhow::{Context as _, Result, ensure};
 use laglab_sim::course::lesson::{Lesson, MAX_SEEDS, StepMark};
 use laglab_sim::words::note::Note;
+use laglab_sim::words::printable;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::notes::Notes;
-use super::output::printable;
 use super::{Outcome, output};
 use crate::storage::{self, Draft, Output};
 
@@ -63,6 +63,8 @@ struct Student {
 
 #[derive(Serialize)]
 struct Unreadable {
+    /// If the file could be read as far as that.
+    student: Option<String>,
     file: String,
     why: String,
 }
@@ -176,25 +178,24 @@ fn mark_file(
     path: &Path,
     file: String,
 ) -> Result<Student, Unreadable> {
-    let marked = || {
-        // Opening a pipe would wait for ever.
-        ensure!(path.is_file(), "this is not a file");
-        let hand_in = storage::open_hand_in(path)?;
-        let steps = hand_in.mark(lesson, seeds).map_err(anyhow::Error::msg)?;
-        Ok((hand_in.student, steps))
+    let unreadable = |student, why| Unreadable {
+        student,
+        file: file.clone(),
+        why,
     };
-    match marked() {
-        Ok((student, steps)) => Ok(Student {
-            passed: steps.iter().filter(|step| step.passed).count(),
-            student,
-            file,
-            steps,
-        }),
-        Err(error) => Err(Unreadable {
-            file,
-            why: format!("{error:#}"),
-        }),
+    // Opening a pipe would wait for ever.
+    if !path.is_file() {
+        return Err(unreadable(None, "this is not a file".into()));
     }
+    let hand_in = storage::open_hand_in(path).map_err(|it| unreadable(None, format!("{it:#}")))?;
+    let steps = hand_in.mark(lesson, seeds);
+    let steps = steps.map_err(|why| unreadable(Some(hand_in.student.clone()), why))?;
+    Ok(Student {
+        passed: steps.iter().filter(|step| step.passed).count(),
+        student: hand_in.student,
+        file,
+        steps,
+    })
 }
 
 /// A warning for each step that the lecturer's own solution misses on these seeds.
@@ -245,7 +246,7 @@ impl Marks {
                 text += &format!("        step {}: {}\n", miss.step, printable(&miss.why));
             }
         }
-        for Unreadable { file, why } in &self.unreadable {
+        for Unreadable { file, why, .. } in &self.unreadable {
             text += &format!("not marked  {}: {}\n", printable(file), printable(why));
         }
         output::text(text)
@@ -276,8 +277,9 @@ impl Marks {
             row.push(Vec::from_iter(stray).join(" "));
             csv.write_record(row)?;
         }
-        for Unreadable { file, why } in &self.unreadable {
+        for Unreadable { student, file, why } in &self.unreadable {
             let mut row = vec![String::new(); width];
+            row[0] = output::text_cell(student.as_deref().unwrap_or_default());
             row[1] = output::text_cell(file);
             row.push(format!("Not marked: {why}"));
             csv.write_record(row)?;

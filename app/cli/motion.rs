@@ -6,6 +6,7 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use laglab_sim::analysis::metrics::rounded;
 use laglab_sim::ingest::tables::{Motion, MotionSummary};
 use laglab_sim::settings::{Attachment, Change, Settings, Value, nearest};
+use laglab_sim::words::printable;
 
 use super::args::Sets;
 use super::notes::Notes;
@@ -75,8 +76,8 @@ fn body_named(motion: &Motion, id: &str) -> Result<usize> {
 }
 
 fn describe(summary: &MotionSummary) -> Vec<String> {
-    let plain = |name: &str| name.replace(char::is_control, " ");
-    let columns = (summary.columns.iter()).map(|(role, name)| format!("{role}:{}", plain(name)));
+    let columns =
+        (summary.columns.iter()).map(|(role, name)| format!("{role}:{}", printable(name)));
     let mut rows = vec![
         format!(
             "rows\t{}, over {} s",
@@ -87,7 +88,7 @@ fn describe(summary: &MotionSummary) -> Vec<String> {
         format!("columns\t{}", Vec::from_iter(columns).join(",")),
     ];
     if !summary.subject.is_empty() {
-        rows.push(format!("subject\t{}", plain(&summary.subject)));
+        rows.push(format!("subject\t{}", printable(&summary.subject)));
     }
     let [path, speed] = [summary.path_m, summary.speed_mps].map(rounded);
     rows.push(format!("path\t{path} m, at {speed} m/s while it moves"));

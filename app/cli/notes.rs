@@ -1,6 +1,7 @@
 //! What a command tells the user beside its result.
 
 use laglab_sim::words::note::Note;
+use laglab_sim::words::printable;
 use serde::Serialize;
 
 /// The notes that have been printed on standard error. It serialises as the JSON's `notes`.
@@ -18,7 +19,7 @@ impl Notes {
         for note in notes {
             if !self.0.contains(&note) {
                 // A name in a file must not be able to steer the terminal.
-                eprintln!("{}", note.to_string().replace(char::is_control, " "));
+                eprintln!("{}", printable(&note));
                 self.0.push(note);
             }
         }

@@ -66,8 +66,3 @@ pub(crate) fn text_cell(text: &str) -> String {
         text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     format!("{}{text}", if is_formula { "'" } else { "" })
 }
-
-/// Someone's text must not move a terminal's cursor, or start a line or a column of its own.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}

@@ -11,6 +11,7 @@ use laglab_sim::experiment::rerun::Run;
 use laglab_sim::experiment::tuning::Requirement;
 use laglab_sim::scenario::{Scenario, script_failure};
 use laglab_sim::words::note::Note;
+use laglab_sim::words::printable;
 use serde::Serialize;
 
 use super::notes::Notes;
@@ -168,9 +169,14 @@ impl<'a> Conclusion<'a> {
 
     /// Says on standard error what was found, and how each requirement fared. Returns whether all were met.
     pub fn announce(&self) -> bool {
+        let verdicts = self.report.account.iter().flat_map(|it| &it.verdicts);
+        let is_undecided = self.requirements.iter().any(|it| it.value.is_none());
+        for verdict in verdicts.filter(|_| is_undecided) {
+            eprintln!("{}: {}", verdict.client, printable(&verdict.text));
+        }
         let findings = self.report.account.iter().flat_map(|it| &it.findings);
         for finding in findings.filter(|_| !self.requirements.is_empty()) {
-            let text = finding.text.replace(char::is_control, " ");
+            let text = printable(&finding.text);
             eprintln!("found for {}: {}: {text}", finding.client, finding.kind);
         }
         for checked in &self.requirements {

@@ -7,6 +7,7 @@ use laglab_netcore::time::Micros;
 use laglab_sim::analysis::metrics::rounded;
 use laglab_sim::ingest::tables::{Trace, TraceOptions};
 use laglab_sim::words::note::Note;
+use laglab_sim::words::printable;
 
 use super::notes::Notes;
 use super::{Outcome, output};
@@ -76,7 +77,7 @@ fn describe(trace: &Trace) -> Vec<String> {
     }));
     rows.push(String::new());
     let assumptions = trace.notes().iter().filter(|note| !note.is_warning);
-    rows.extend(assumptions.map(|note| note.text.replace(char::is_control, " ")));
+    rows.extend(assumptions.map(|note| printable(&note.text)));
     match trace.to_link() {
         Ok(_) => rows.extend(trace.playback().into_iter().map(String::from)),
         Err(error) => rows.push(format!("This log can only be summarised: {error}.")),

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use laglab_sim::analysis::review::{Measure, Standing, Triage};
+use laglab_sim::words::printable;
 
 use super::notes::Notes;
-use super::output::{printable, text_cell};
+use super::output::text_cell;
 use super::{Outcome, interrupt, output, results};
 use crate::storage::{Draft, Output, Playtest, Shard};
 use crate::ticket;
@@ -78,7 +79,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
 
 fn print(triage: &Triage) -> Result<()> {
     output::text(format_args!("{}\n", triage.headline()))?;
-    let kind = |it: &_| printable(&triage.who_has(it));
+    let kind = |it: &_| printable(triage.who_has(it));
     output::table((triage.kinds.iter()).map(|it| format!("  {}\t{}", it.kind, kind(it))))?;
     let row = |it: &Standing| {
         let chief = it.findings.first().map(|chief| {
@@ -97,7 +98,7 @@ fn print(triage: &Triage) -> Result<()> {
     let heading = (!triage.players.is_empty()).then(|| "\nrough\tsession\tplayer\tfindings".into());
     output::table(heading.into_iter().chain(triage.players.iter().map(row)))?;
     let unread = triage.unreadable.iter();
-    output::table(unread.map(|it| printable(&format!("not read: {it}"))))
+    output::table(unread.map(|it| printable(format!("not read: {it}"))))
 }
 
 /// A row stands alone, with no rank or total, so that the rows of shards join.

@@ -12,6 +12,7 @@ use laglab_sim::experiment::tuning::{
 };
 use laglab_sim::settings::ClientPreset;
 use laglab_sim::words::note::Note;
+use laglab_sim::words::printable;
 use serde_json::{Value, json};
 use strum::VariantArray;
 
@@ -276,6 +277,6 @@ fn conclusion(sweep: &Sweep, goal: &Goal, choice: Choice<'_>, is_unlike: bool) -
             .map(|fault| format!("  It cannot be the best, since {fault}.")),
     );
     let service = sweeping::service(sweep, goal, row).into_iter();
-    lines.extend(service.map(|line| format!("  {}", line.replace(char::is_control, " "))));
+    lines.extend(service.map(|line| format!("  {}", printable(line))));
     lines
 }

@@ -64,8 +64,6 @@ impl ValuesCsv {
     }
 
     pub fn finish(self) -> Result<()> {
-        let failure = self.0.get_ref().failure();
-        let draft = self.0.into_inner().map_err(|failed| failed.into_error());
-        draft.context(failure)?.commit_with(|_| Ok(()))
+        Draft::commit_csv(self.0)
     }
 }

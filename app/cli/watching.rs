@@ -10,6 +10,7 @@ use laglab_netcore::link::{Direction, LinkConfig};
 use laglab_netcore::time::Micros;
 use laglab_sim::analysis::metrics::rounded;
 use laglab_sim::settings::parse_change;
+use laglab_sim::words::printable;
 
 use super::interrupt;
 use crate::controller::NextSession;
@@ -105,8 +106,7 @@ impl Watching {
 
 pub(super) fn tell_notes(watch: &mut Watch) {
     for note in watch.take_notes() {
-        // A name in a file must not be able to steer the terminal.
-        eprintln!("{}", note.to_string().replace(char::is_control, " "));
+        eprintln!("{}", printable(&note));
     }
 }
 

@@ -179,3 +179,29 @@ impl Workspace {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn progress_that_was_frozen_among_the_preferences_is_still_there() {
+        let stored = include_str!("../../saved_sessions/compat/v2/progress/app.ron");
+        let stored: BTreeMap<String, String> = ron::from_str(stored).unwrap();
+        let workbook = Workspace::new(ron::from_str(&stored[eframe::APP_KEY]).unwrap()).workbook;
+        let path = concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/saved_sessions/compat/v2/lesson.ron"
+        );
+        let lesson = crate::storage::open_lesson(path.as_ref()).unwrap();
+        assert_eq!(workbook.student(), "s1234");
+        assert!(workbook.is_done(&lesson, 1) && !workbook.is_done(&lesson, 0));
+        let script = workbook.answer(&lesson, 1).and_then(|it| it.script);
+        assert_eq!(
+            script.as_deref(),
+            Some("fn smooth(offset, dt) { offset * 0.85 }")
+        );
+    }
+}

@@ -205,16 +205,15 @@ mod tests {
         });
         assert!(crashed.is_err());
 
-        let [found] = &abandoned(folder)[..] else {
-            panic!("one spool was abandoned");
-        };
+        let [found] = abandoned(folder).try_into().unwrap();
         assert_eq!(found.open().unwrap().last_tick(), Some(Tick(239)));
         assert!(
             abandoned(folder).is_empty(),
             "a second window must not offer it too"
         );
         found.discard();
-        drop(running);
+        // Windows may list a deleted file for as long as it is open.
+        drop((found, running));
         assert_eq!(fs::read_dir(folder).unwrap().count(), 0);
     }
 }

@@ -3,7 +3,7 @@
 //! Each direction of a connection has a thread that reads while its link has room, and one that
 //! writes what is due. So a slow reader holds up its own sender, and no other connection.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex};
@@ -17,7 +17,7 @@ use socket2::SockRef;
 
 use super::exchange::flow_id;
 use super::{Shared, lock, wait};
-use crate::udp::waking::{WAKE_INTERVAL, Waking};
+use crate::udp::waking::{WAKE_INTERVAL, Waking, is_timeout};
 
 /// Not every system lets a blocked `accept` time out.
 const ACCEPT_INTERVAL: Duration = Duration::from_millis(10);
@@ -269,8 +269,4 @@ impl<'a> Connection<'a> {
         });
         self.shared.lock().unrecorded.push(seen);
     }
-}
-
-fn is_timeout(error: &io::Error) -> bool {
-    [ErrorKind::WouldBlock, ErrorKind::Interrupted].contains(&error.kind())
 }

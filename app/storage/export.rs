@@ -72,11 +72,6 @@ impl CsvExport {
     }
 
     pub fn finish(self) -> Result<()> {
-        let failure = self.writer.get_ref().failure();
-        let draft = self
-            .writer
-            .into_inner()
-            .map_err(|failed| failed.into_error());
-        draft.context(failure)?.commit_with(|_| Ok(()))
+        Draft::commit_csv(self.writer)
     }
 }

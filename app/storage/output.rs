@@ -4,7 +4,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use laglab_sim::emulator::LogWriter;
 use laglab_sim::ingest::capture::PcapWriter;
 
@@ -89,6 +89,12 @@ impl Draft {
     pub(crate) fn if_asked(path: &Option<impl AsRef<Path>>, kind: Output) -> Result<Option<Self>> {
         let draft = path.as_ref().map(|path| Self::create(path.as_ref(), kind));
         draft.transpose()
+    }
+
+    pub(crate) fn commit_csv(writer: csv::Writer<Self>) -> Result<()> {
+        let failure = writer.get_ref().failure();
+        let draft = writer.into_inner().map_err(|failed| failed.into_error());
+        draft.context(failure)?.commit_with(|_| Ok(()))
     }
 
     pub(crate) fn commit_page(self, html: &str) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The frame of a page, and the one way by which text gets into it.
 
 use laglab_sim::words::note::Note;
+use laglab_sim::words::printable;
 
 use super::private::without_places;
 use crate::storage::PAGE_START;
@@ -12,7 +13,7 @@ const POLICY: &str =
 
 /// Any text that is not the page's own, made safe to stand in an element or an attribute.
 pub(super) fn text(words: &str) -> String {
-    let words = without_places(&words.replace(char::is_control, " "));
+    let words = without_places(&printable(words));
     html_escape::encode_quoted_attribute(&words).into_owned()
 }
 

@@ -21,6 +21,11 @@ fn wait(socket: &impl rustix::fd::AsFd, ready_to: PollFlags) -> io::Result<()> {
     }
 }
 
+/// Whether a call only gave up waiting, and may be made again.
+pub(crate) fn is_timeout(error: &io::Error) -> bool {
+    [ErrorKind::WouldBlock, ErrorKind::Interrupted].contains(&error.kind())
+}
+
 /// The next datagram, or `WouldBlock`. No other thread may read the socket.
 pub(crate) fn receive(socket: &UdpSocket, buffer: &mut [u8]) -> io::Result<(usize, SocketAddr)> {
     wait(socket, PollFlags::IN)?;

@@ -1,6 +1,6 @@
 //! The compact form for an article: the views, over a strip with the controls that its link chose.
 
-use egui::{Align, CentralPanel, Frame, Layout, Margin, OpenUrl, Panel, RichText, Ui, vec2};
+use egui::{Align, Frame, Layout, Margin, OpenUrl, Panel, RichText, Ui, vec2};
 use laglab_sim::course::web_link::Embed;
 use laglab_sim::scenario::Action;
 use laglab_sim::settings::Key;
@@ -84,8 +84,7 @@ pub(crate) fn show(
             (panel.frame(frame)).show(ui, |ui| actions.extend(plots.show(ui, &ctx, &kinds, None)));
         }
     }
-    let backdrop = Frame::new().fill(theme.backdrop).inner_margin(GAP / 2.0);
-    CentralPanel::default().frame(backdrop).show(ui, |ui| {
+    widgets::backdrop(ui, GAP / 2.0).show(ui, |ui| {
         if let Some(what_if) = &document.what_if {
             what_if_banner::show(ui, what_if, document, intents);
         }

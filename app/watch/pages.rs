@@ -1,7 +1,7 @@
 //! Takes the logs of pages, which cannot write files, over WebSockets on loopback. Each connection
 //! becomes an ordinary log in the watched folder. `docs/limits.md` lists the bounds.
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ use tungstenite::{Error, WebSocket};
 
 use super::page_address::PageAddress;
 use crate::platform;
-use crate::udp::waking::Waking;
+use crate::udp::waking::{Waking, is_timeout};
 
 const MAX_CONNECTIONS: usize = 16;
 const MAX_MESSAGE_BYTES: usize = 1 << 20;
@@ -178,11 +178,7 @@ impl Shared {
         while !self.is_closed.load(Ordering::Relaxed) {
             let message = match socket.read() {
                 Ok(message) => message,
-                Err(Error::Io(error))
-                    if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) =>
-                {
-                    continue;
-                }
+                Err(Error::Io(error)) if is_timeout(&error) => continue,
                 Err(Error::Capacity(_)) => {
                     return Err(anyhow!("a page was cut off for sending over 1 MiB at once"));
                 }

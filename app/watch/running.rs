@@ -11,6 +11,7 @@ use laglab_sim::evidence::recording::{
     Bookmark, Budget, Contents, FrameSource, Progress, Recording, Resumable,
 };
 use laglab_sim::ingest::game_log::LogWatch;
+use laglab_sim::settings::Key;
 use laglab_sim::words::note::Note;
 
 use super::folder::Folder;
@@ -29,9 +30,23 @@ const LONGEST_LEAP: Micros = Micros::from_secs(2);
 /// The end does not wait longer than this for a log whose lines are all in the future.
 const LONGEST_IDLING: Duration = Duration::from_secs(2);
 
-pub(crate) struct Watch {
+/// A folder, and what is made of the logs in it.
+struct Followed {
+    folder: Folder,
     logs: LogWatch,
-    folder: Option<Folder>,
+}
+
+/// A change of the link that is not yet marked on the timeline.
+struct Unmarked {
+    at: Micros,
+    /// Nothing, for a spike.
+    key: Option<Key>,
+    words: String,
+}
+
+pub(crate) struct Watch {
+    /// Nothing, for a relay alone.
+    followed: Option<Followed>,
     is_loggers_folder: bool,
     pages: Option<Pages>,
     link: Option<RelayedLink>,
@@ -47,7 +62,7 @@ pub(crate) struct Watch {
     started: Instant,
     /// The time since 1970 at `started`.
     started_at: Micros,
-    unmarked_change: Option<(Micros, String)>,
+    unmarked_change: Option<Unmarked>,
     marked_at: Micros,
     is_finished: bool,
 }
@@ -59,9 +74,11 @@ impl Watch {
     /// With no `folder`, it records only what a relay carries.
     pub fn new(folder: Option<PathBuf>, subject: Option<String>) -> Self {
         Self {
-            logs: LogWatch::new("game", subject),
             is_loggers_folder: folder.as_deref().is_some_and(storage::is_loggers_folder),
-            folder: folder.map(Folder::new),
+            followed: folder.map(|path| Followed {
+                folder: Folder::new(path),
+                logs: LogWatch::new("game", subject),
+            }),
             pages: None,
             link: None,
             recording: None,
@@ -85,7 +102,11 @@ impl Watch {
 
     /// Lets this user's pages send their logs into the folder.
     pub fn take_pages(&mut self) {
-        self.pages = self.folder.as_ref().map(|it| Pages::new(it.path.clone()));
+        self.pages = self.folder().map(Pages::new);
+    }
+
+    fn folder(&self) -> Option<PathBuf> {
+        Some(self.followed.as_ref()?.folder.path.clone())
     }
 
     /// Keeps a copy of the recording in `folder`, for as long as the watch lasts.
@@ -112,11 +133,18 @@ impl Watch {
         let words = link
             .context("there is no link to change until a relay is started")?
             .change(change)?;
-        let subject = |words: &str| words.split(':').next().map(str::to_owned);
-        if (self.unmarked_change.as_ref()).is_some_and(|(_, old)| subject(old) != subject(&words)) {
+        let key = match change {
+            LinkChange::Set(changes) => changes.last().map(|(key, _)| *key),
+            LinkChange::Spike(_) => None,
+        };
+        if (self.unmarked_change.as_ref()).is_some_and(|it| it.key != key) {
             self.mark_change();
         }
-        self.unmarked_change = Some((self.now(), words.clone()));
+        self.unmarked_change = Some(Unmarked {
+            at: self.now(),
+            key,
+            words: words.clone(),
+        });
         Ok(words)
     }
 
@@ -138,9 +166,9 @@ impl Watch {
     /// With no notes.
     pub fn status(&self) -> WatchStatus {
         WatchStatus {
-            folder: self.folder.as_ref().map(|it| it.path.clone()),
+            folder: self.folder(),
             is_loggers_folder: self.is_loggers_folder,
-            processes: self.logs.processes(),
+            processes: (self.followed.as_ref()).map_or(Vec::new(), |it| it.logs.processes()),
             notes: Vec::new(),
             relay: self.link.as_ref().map(RelayedLink::status),
         }
@@ -173,8 +201,8 @@ impl Watch {
             link.relay.end_input();
         }
         self.pages = None;
-        if let Some(folder) = &mut self.folder {
-            folder.end_here(&mut self.logs, &mut self.notes);
+        if let Some(Followed { folder, logs }) = &mut self.followed {
+            folder.end_here(logs, &mut self.notes);
         }
     }
 
@@ -194,13 +222,12 @@ impl Watch {
                 break;
             }
         }
-        if let Some(recording) = self.logs.finish() {
-            self.adopt(recording);
+        if let Some(Followed { logs, .. }) = &mut self.followed {
+            let recording = logs.finish();
+            self.notes.extend(logs.take_notes());
+            (self.notes).extend(self.link.iter().flat_map(|it| it.relay.warnings()));
+            self.adopt_game(recording);
         }
-        self.notes.extend(self.logs.take_notes());
-        let link = self.link.as_ref().filter(|_| self.folder.is_some());
-        self.notes
-            .extend(link.into_iter().flat_map(|it| it.relay.warnings()));
         self.update_spool();
     }
 
@@ -209,18 +236,17 @@ impl Watch {
     }
 
     fn align_relay(&mut self) {
-        if let Some(link) = self.link.as_ref().filter(|_| self.folder.is_some()) {
-            self.logs.start_relay(self.now() - link.relay.elapsed());
+        let now = self.now();
+        if let (Some(Followed { logs, .. }), Some(link)) = (&mut self.followed, &self.link) {
+            logs.start_relay(now - link.relay.elapsed());
         }
     }
 
     fn mark_change(&mut self) {
-        if let Some((at, words)) = self
-            .unmarked_change
-            .take()
-            .filter(|_| self.folder.is_some())
+        if let (Some(Followed { logs, .. }), Some(change)) =
+            (&mut self.followed, self.unmarked_change.take())
         {
-            self.logs.change_link(at, &words);
+            logs.change_link(change.at, &change.words);
             self.marked_at = self.now();
         }
     }
@@ -230,8 +256,8 @@ impl Watch {
             return;
         };
         relay.step_showing(Budget { items: usize::MAX }, |packet| {
-            if self.folder.is_some() {
-                self.logs.push_packet(packet.clone());
+            if let Some(Followed { logs, .. }) = &mut self.followed {
+                logs.push_packet(packet.clone());
             }
         });
         if let Some(recording) = relay.so_far().cloned() {
@@ -242,28 +268,30 @@ impl Watch {
     /// Says whether the files have more to read, and whether what was read has more to give.
     fn step_logs(&mut self) -> (bool, bool) {
         let now = self.now();
-        let Some(folder) = &mut self.folder else {
+        let Some(Followed { folder, logs }) = &mut self.followed else {
             return (false, false);
         };
-        let has_unread = folder.read_into(&mut self.logs, &mut self.notes);
-        let progress = self.logs.step(now, Budget::SHORT);
-        self.notes.extend(self.logs.take_notes());
+        let has_unread = folder.read_into(logs, &mut self.notes);
+        let progress = logs.step(now, Budget::SHORT);
+        self.notes.extend(logs.take_notes());
         let is_working = !matches!(progress, Progress::Waiting);
         let newest = match progress {
             Progress::Done(whole) => Some(whole),
-            _ => self.logs.so_far().cloned(),
+            _ => logs.so_far().cloned(),
         };
-        if let Some(recording) = newest {
+        self.adopt_game(newest);
+        (has_unread, is_working)
+    }
+
+    /// The game before stays on show until the next has a frame.
+    fn adopt_game(&mut self, newest: Option<Recording>) {
+        if let Some(recording) = newest.filter(|it| it.last_tick().is_some()) {
             self.adopt(recording);
         }
-        (has_unread, is_working)
     }
 
     /// Takes the source's newest recording, and gives it the bookmarks that the user has made.
     fn adopt(&mut self, mut newest: Recording) {
-        if self.folder.is_some() && newest.last_tick().is_none() {
-            return;
-        }
         let logged = newest.bookmarks().to_vec();
         match self.recording.take() {
             Some(old) if old.identity() == newest.identity() => {

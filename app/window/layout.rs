@@ -1,6 +1,6 @@
 //! Where each panel goes. The views get whatever the others leave.
 
-use egui::{CentralPanel, Frame, Margin, Panel, Ui, UiBuilder, vec2};
+use egui::{Frame, Margin, Panel, Ui, UiBuilder, vec2};
 use image::RgbaImage;
 use laglab_sim::course::lesson::Click;
 
@@ -20,7 +20,9 @@ use crate::ui::traffic::{TrafficContext, TrafficPanel};
 use crate::ui::tune::TunePanel;
 use crate::ui::viewport::Views;
 use crate::ui::watch::{self, WatchPanels};
-use crate::ui::{embed, lesson, network_strip, timeline, top_bar, welcome, what_if_banner};
+use crate::ui::{
+    embed, lesson, network_strip, timeline, top_bar, welcome, what_if_banner, widgets,
+};
 
 /// A window narrower than this, in points, gives the views every point that it can spare.
 const ROOMY: f32 = 1200.0;
@@ -279,8 +281,7 @@ impl PanelLayout {
                 });
         }
         let margin = if is_tight { GAP / 2.0 } else { GAP };
-        let backdrop = Frame::new().fill(theme.backdrop).inner_margin(margin);
-        CentralPanel::default().frame(backdrop).show(ui, |ui| {
+        widgets::backdrop(ui, margin).show(ui, |ui| {
             if self.has_welcome(controller) && ui.available_width() >= ROOM_FOR_WELCOME {
                 self.welcome_closed = !welcome::show(ui, &ctx, intents);
             }

@@ -1,6 +1,6 @@
 //! The layout of a small screen: the views first, and one panel at a time under or beside them.
 
-use egui::{Align, CentralPanel, Frame, Layout, Margin, Panel, ScrollArea, Ui, vec2};
+use egui::{Align, Frame, Layout, Margin, Panel, ScrollArea, Ui, vec2};
 use strum::IntoStaticStr;
 
 use super::layout::PanelLayout;
@@ -206,8 +206,7 @@ impl PanelLayout {
             });
         }
         if share != Share::Whole {
-            let backdrop = Frame::new().fill(theme.backdrop).inner_margin(GAP / 2.0);
-            CentralPanel::default().frame(backdrop).show(ui, |ui| {
+            widgets::backdrop(ui, GAP / 2.0).show(ui, |ui| {
                 actions.extend(self.show_views(ui, controller, intents));
             });
         }

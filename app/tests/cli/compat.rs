@@ -226,6 +226,46 @@ fn a_frozen_session_keeps_the_names_that_its_frames_announce() {
 }
 
 #[test]
+fn frozen_sessions_of_inputs_shots_values_and_a_watch_give_their_frozen_reports() {
+    let (lab, folder) = (
+        Lab::new(),
+        project_file("saved_sessions/compat/v3/imported"),
+    );
+    for name in ["shooter", "peers", "watched"] {
+        let session = folder.join(name).with_extension(file::EXTENSION);
+        let frames = Vec::from_iter(open_whole(&session).frames(..));
+        let changes = frames.iter().flat_map(|frame| &frame.link_changes);
+        assert_eq!(changes.count(), if name == "watched" { 2 } else { 0 });
+        let mut then = frozen_figures(&session);
+        lab.write("old.laglab", fs::read(&session).unwrap());
+        assert_keeps(&lab.json("replay old.laglab"), &then, name);
+        if name == "watched" {
+            continue;
+        }
+        for log in fs::read_dir(folder.join(name)).unwrap().flatten() {
+            let copy = format!("{name}/{}", log.file_name().display());
+            lab.write(&copy, fs::read(log.path()).unwrap());
+        }
+        then.as_object_mut().unwrap().remove("digest");
+        assert_keeps(&lab.json(&format!("import {name}")), &then, name);
+    }
+}
+
+#[test]
+fn a_frozen_spool_is_recovered_and_reproduces() {
+    for version in ["v2", "v3"] {
+        let (lab, spool) = (
+            Lab::new(),
+            format!("saved_sessions/compat/{version}/window.spool"),
+        );
+        lab.write("old.spool", fs::read(project_file(&spool)).unwrap());
+        lab.run("replay old.spool --save whole.laglab");
+        let report = lab.json("replay whole.laglab --verify");
+        assert!(report["seconds"].as_f64() > Some(1.9), "{version}");
+    }
+}
+
+#[test]
 fn todays_game_plays_a_frozen_session_again_to_the_same_frames() {
     let lab = Lab::new();
     for path in frozen_sessions() {

@@ -42,7 +42,9 @@ impl Lab {
 
     /// The program with `line` as its arguments, split at spaces.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_laglab"));
+        // `.ci/wine` names another build.
+        let program = std::env::var_os("LAGLAB_PROGRAM");
+        let mut command = Command::new(program.unwrap_or(env!("CARGO_BIN_EXE_laglab").into()));
         command.args(line.split_whitespace()).current_dir(&self.0);
         command.env("LAGLAB_DATA_DIR", self.path("data"));
         for variable in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"] {

@@ -62,6 +62,7 @@ fn a_bad_file_fails_alone_and_a_name_stays_text() {
     let rows: Vec<_> = rows.records().map(Result::unwrap).collect();
     let column = |index| Vec::from_iter(rows.iter().map(|row| &row[index]));
     assert_eq!(column(0)[..2], [&format!("'{}", name.trim()), "s1234"]);
+    assert_eq!(column(0)[3..], ["", "", "", "s1234"]);
     assert_eq!(column(2), ["0", "2", "0", "", "", "", ""]);
     assert!(column(7)[0].contains("line 1: one call took over"));
     let causes = [

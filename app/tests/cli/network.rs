@@ -84,6 +84,7 @@ fn junk_is_not_answered_or_kept_and_the_client_plays_on() {
             .wrapping_add(1);
         (state >> 33) as usize
     };
+    // The pause sets the junk's rate, which is 5,000 packets a second at most.
     for _ in 0..200 {
         for _ in 0..50 {
             let junk: Vec<_> = (0..random() % 1400).map(|_| random() as u8).collect();

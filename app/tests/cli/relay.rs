@@ -44,6 +44,14 @@ fn a_log_delays_real_packets_and_ctrl_c_prints_the_summary() {
     }
 }
 
+/// Whether the packet of this number comes, before the link must be taken to have lost it.
+#[cfg(unix)]
+fn arrives(player: &UdpSocket, number: u8) -> bool {
+    let (patience, mut packet) = (Duration::from_millis(200), [0; 100]);
+    player.set_read_timeout(Some(patience)).unwrap();
+    std::iter::from_fn(|| player.recv(&mut packet).ok().map(|_| packet[0])).any(|it| it == number)
+}
+
 #[cfg(unix)]
 #[test]
 fn a_recording_tells_the_servers_gap_from_the_links_losses() {
@@ -56,21 +64,24 @@ fn a_recording_tells_the_servers_gap_from_the_links_losses() {
     let address = listening_address(&mut relay);
     player.send_to(b"hello", address).unwrap();
     let (_, flow) = server.recv_from(&mut [0; 8]).unwrap();
-    for index in 0..60 {
-        server.send_to(&[index; 100], flow).unwrap();
-        std::thread::sleep(Duration::from_millis(if index == 30 { 500 } else { 10 }));
+    let mut sent = 0;
+    // Only the last packet's arrival shows that the relay has read them all.
+    while sent < 60 || !arrives(&player, sent) {
+        // The pauses are the traffic's pace, and the gap that is to be found in it.
+        std::thread::sleep(Duration::from_millis(if sent == 30 { 800 } else { 10 }));
+        sent += 1;
+        server.send_to(&[sent; 100], flow).unwrap();
     }
-    std::thread::sleep(Duration::from_millis(300));
 
     let summary = relay.interrupt().report();
     let down = &summary["by_flow"][0]["down"];
-    assert_eq!(down["bytes"], 6000);
+    assert_eq!(down["bytes"], 100 * u32::from(sent));
     assert!(
-        down["longest_gaps"][0]["ms"].as_f64().unwrap() > 300.0,
+        down["longest_gaps"][0]["ms"].as_f64().unwrap() > 600.0,
         "{down}"
     );
     assert_eq!(down["after_link"]["packets"], summary["down"]["forwarded"]);
-    assert!(down["after_link"]["packets"].as_u64() < Some(60));
+    assert!(down["after_link"]["packets"].as_u64() < Some(sent.into()));
     assert!(summary["notes"].to_string().contains("addresses"));
     assert_eq!(lab.json("replay relay.laglab")["flows"], summary["by_flow"]);
 

@@ -336,3 +336,15 @@ fn an_embed_on_a_phone_has_a_tab_for_each_control() {
     }
     faults.assert_none();
 }
+
+#[test]
+fn the_first_tap_on_a_script_puts_the_caret_where_it_lands() {
+    let mut user = User::by_touch(PHONE, "#lesson=write-smoother");
+    user.tap("Script text");
+    user.0.event(egui::Event::Text("§".to_owned()));
+    user.settle();
+    let script = user.find(Role::MultilineTextInput, "Script text").value();
+    let script = script.unwrap();
+    let (_, after) = script.split_once('§').unwrap();
+    assert!(after.contains('}'), "{script}");
+}

@@ -123,8 +123,10 @@ fn the_next_game_takes_the_window_unless_a_bookmark_would_be_lost() {
         let game = jerky_game(&folder, client);
         until(user, |it| it.sees(sign));
         drop(game);
-        // This ends the game at once, where silence would take ten seconds.
-        std::fs::remove_dir_all(folder.path().join("logs")).unwrap();
+        // This ends the game at once, where silence would take ten seconds. Windows may not delete an open log.
+        for log in std::fs::read_dir(folder.path().join("logs")).unwrap() {
+            std::fs::write(log.unwrap().path(), "").unwrap();
+        }
         until(user, |it| !it.sees(&format!("{client}, ")));
     };
     let players = |user: &User| {

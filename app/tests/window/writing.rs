@@ -1,5 +1,8 @@
 //! Typing a script, in the Script panel and in a lesson.
 
+use std::fs;
+use std::path::Path;
+
 use egui::{Event, Key, Role};
 
 use crate::homework::write_script;
@@ -122,4 +125,58 @@ fn two_windows_lose_none_of_each_others_drafts() {
     assert!(!later.sees("Draft 2"));
     later.click_first("Draft 1");
     assert_eq!(script(&later), draft("one"));
+}
+
+#[test]
+fn a_script_that_has_stopped_shows_no_figures_of_the_code_that_took_over() {
+    let mut user = pasting("#lesson=write-interpolator");
+    let has_figures = |user: &mut User| {
+        user.wait(4.0);
+        let painted = user.painted_text();
+        let mut texts = painted.iter().map(|it| it.words().replace('\u{a0}', " "));
+        texts.any(|it| {
+            it.starts_with(|letter: char| letter.is_ascii_digit()) && it.ends_with(" m/s")
+        })
+    };
+    write_script(
+        &mut user,
+        "fn interpolate(samples, time) { samples[0].position }",
+    );
+    assert!(has_figures(&mut user));
+    write_script(&mut user, "fn interpolate(samples, time) { missing }");
+    assert!(!has_figures(&mut user));
+}
+
+#[test]
+fn a_name_can_be_typed_as_soon_as_the_hand_in_opens() {
+    let mut user = pasting("#lesson=write-smoother");
+    user.click("Hand in");
+    user.0.event(Event::Text("s1234".into()));
+    user.settle();
+    let name = user.find(Role::TextInput, "Your name").value();
+    assert_eq!(name.as_deref(), Some("s1234"));
+}
+
+#[test]
+fn frozen_progress_and_drafts_are_still_there() {
+    let frozen = Path::new(env!("CARGO_MANIFEST_DIR")).join("saved_sessions/compat");
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["answers.ron", "answers.scripts.ron"] {
+        fs::copy(
+            frozen.join("v3/progress").join(name),
+            folder.path().join(name),
+        )
+        .unwrap();
+    }
+    let mut user = User::new(&["scene=turn"]);
+    (user.0.state_mut()).keep_answers_in(folder.path().join("answers.ron"));
+    user.menu(&["View", "Script editor"]);
+    assert_eq!(script(&user), "// a draft");
+    user.menu(&["View", "Script editor"]);
+    user.open(&frozen.join("v2/lesson.ron"));
+    user.press(Key::PageDown);
+    assert_eq!(script(&user), GOOD);
+    user.click("Hand in");
+    let name = user.find(Role::TextInput, "Your name").value();
+    assert_eq!(name.as_deref(), Some("s1234"));
 }

@@ -30,7 +30,18 @@ pub(super) fn show(ui: &mut Ui, page: &LessonPage, workbook: &Workbook, intents:
         .char_limit(MAX_NAME_CHARS)
         .align(egui::Align2::LEFT_CENTER)
         .desired_width(f32::INFINITY);
-    if ui.add(field).accessible_name("Your name").changed() {
+    let field = ui.add(field).accessible_name("Your name");
+    // Otherwise a name that is typed at once acts as shortcuts. A phone's keyboard would hide the page.
+    let pass = ui.ctx().cumulative_pass_nr();
+    let last = ui.data_mut(|it| {
+        it.get_temp_mut_or(field.id.with("shown in"), None)
+            .replace(pass)
+    });
+    let is_new = last.is_none_or(|last| last + 1 < pass);
+    if is_new && name.is_empty() && !theme::is_small(ui.ctx()) {
+        field.request_focus();
+    }
+    if field.changed() {
         intents.push(LessonIntent::Sign(name.clone()).into());
     }
     ui.horizontal(|ui| {

@@ -16,7 +16,9 @@ pub(super) fn show(ui: &mut Ui, step: &OpenStep, check: &Check) {
     // A confirmed check keeps the figures that passed, which are those in its result.
     let confirmed = step.confirmation().map(|(_, judgement)| judgement);
     let judgement = confirmed.unwrap_or(&step.judgement);
-    let gauges = check.gauges(judgement.report.as_ref());
+    // After an error, the figures are those of the built-in code that took over.
+    let is_own = confirmed.is_some() || step.script_error().is_none();
+    let gauges = check.gauges(judgement.report.as_ref().filter(|_| is_own));
     let Some((main, others)) = gauges.split_first() else {
         return;
     };

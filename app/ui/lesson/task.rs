@@ -1,13 +1,13 @@
 //! The card that holds a step's task, and the means to do it.
 
-use egui::{Align, Layout, RadioButton, RichText, TextWrapMode, Ui, vec2};
+use egui::{Align, Layout, RadioButton, Response, RichText, TextWrapMode, Ui, vec2};
 use laglab_sim::course::lesson::{Prose, Question, Step};
 use laglab_sim::evidence::frame::ClientId;
 use laglab_sim::scenario::Action;
 
 use super::{hand_in, meter, prose};
 use crate::controller::{Controller, Intent, LessonIntent, OpenStep};
-use crate::theme::{SMALL, Theme};
+use crate::theme::{self, SMALL, Theme};
 use crate::ui::icons::Icon;
 use crate::ui::settings::{Reset, events, row};
 use crate::ui::{script, widgets};
@@ -43,13 +43,28 @@ impl<'a> TaskCard<'a> {
             }
             if let Some(exercise) = step.exercise().filter(|_| !self.has_pinned_meter) {
                 ui.separator();
-                meter::show(ui, self.open, &exercise.check);
+                let meter = ui.scope(|ui| meter::show(ui, self.open, &exercise.check));
+                self.bring_new_miss_into_sight(ui, &meter.response);
             }
             if step.is_set_work() {
                 let workbook = &self.controller.workspace.workbook;
                 hand_in::own_answer(ui, &self.open.page, workbook, intents);
             }
         });
+    }
+
+    /// On a small screen, why an answer misses may be below the control that was just set.
+    fn bring_new_miss_into_sight(&self, ui: &Ui, meter: &Response) {
+        let is_busy = ui.input(|it| it.pointer.any_down()) || ui.ctx().text_edit_focused();
+        if is_busy || !theme::is_small(ui.ctx()) {
+            return;
+        }
+        let misses = self.open.has_tried && !self.open.judgement.misses.is_empty();
+        let id = ui.scope_id().with("missed");
+        let missed = ui.data_mut(|it| std::mem::replace(it.get_temp_mut_or_default(id), misses));
+        if misses && !missed {
+            meter.scroll_to_me(None);
+        }
     }
 
     /// What the step showed, once it has been done rightly.
@@ -72,7 +87,7 @@ impl<'a> TaskCard<'a> {
     }
 
     fn heading(&self, ui: &mut Ui, intents: &mut Vec<Intent>) {
-        let line = vec2(ui.available_width(), crate::theme::target(ui, 18.0));
+        let line = vec2(ui.available_width(), theme::target(ui, 18.0));
         ui.allocate_ui_with_layout(line, Layout::left_to_right(Align::Center), |ui| {
             widgets::section(
                 ui,

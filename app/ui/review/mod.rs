@@ -4,7 +4,7 @@ mod changes;
 mod pair;
 mod playtest;
 
-use egui::{CentralPanel, Frame, Margin, Panel, ScrollArea, Ui};
+use egui::{Frame, Margin, Panel, ScrollArea, Ui};
 
 use super::widgets;
 use crate::controller::{Controller, FileTask, Intent, ReviewIntent};
@@ -47,8 +47,7 @@ fn waiting(ui: &mut Ui, title: &str, detail: &str, intents: &mut Vec<Intent>) {
 }
 
 fn centre(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    let backdrop = Frame::new().fill(Theme::of(ui).backdrop).inner_margin(GAP);
-    CentralPanel::default().frame(backdrop).show(ui, contents);
+    widgets::backdrop(ui, GAP).show(ui, contents);
 }
 
 /// The panel that sums up, under its buttons. `more` is one beside Save and Close.

@@ -73,6 +73,15 @@ pub fn editor(ui: &mut Ui, text: &mut String, fault: Option<Fault>) -> Response 
         .layouter(&mut layouter)
         .show(ui);
     let response = output.response.response.clone();
+    // On a touch screen, egui's first tap only gives the focus, and leaves the caret at the end.
+    if let Some(tap) = response.interact_pointer_pos()
+        && response.clicked()
+        && response.gained_focus()
+    {
+        let caret = output.galley.cursor_from_pos(tap - output.galley_pos);
+        (output.state.cursor).set_char_range(Some(CCursorRange::one(caret)));
+        output.state.clone().store(ui.ctx(), response.id);
+    }
     let edge = match fault {
         Some(fault) => fault.ink(theme),
         None if response.has_focus() => theme.accent,

@@ -1,12 +1,11 @@
 //! The settings panel for another game: what a what-if can change, and what was made of the logs.
 
-use egui::{Frame, ScrollArea, Ui};
+use egui::Ui;
 use laglab_sim::experiment::rerun::{Arrivals, RerunError};
-use laglab_sim::scenario::Action;
-use laglab_sim::settings::{Kind, Settings, declarations};
+use laglab_sim::settings::{Settings, declarations};
 
-use super::{MARGIN, Reset, delay_curve, row};
-use crate::controller::{FileTask, Intent, PanelAction, PanelContext};
+use super::{Reset, delay_curve, edit, scrolled};
+use crate::controller::{Intent, PanelAction, PanelContext};
 use crate::text::{client_name, sentence};
 use crate::theme::GAP;
 use crate::ui::{notes, widgets};
@@ -18,18 +17,15 @@ pub(crate) fn show(
     settings: &Settings,
     intents: &mut Vec<Intent>,
 ) {
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        Frame::new().inner_margin(MARGIN).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 3.0;
-            client_choice(ui, ctx, intents);
-            widgets::section(ui, "What if");
-            match arrivals {
-                Ok(arrivals) => playable(ui, ctx, arrivals, settings, intents),
-                Err(why) => _ = widgets::hint(ui, sentence(why) + "."),
-            }
-            ui.add_space(2.0 * GAP);
-            notes::on_logs(ui, ctx.recording);
-        });
+    scrolled(ui, |ui| {
+        client_choice(ui, ctx, intents);
+        widgets::section(ui, "What if");
+        match arrivals {
+            Ok(arrivals) => playable(ui, ctx, arrivals, settings, intents),
+            Err(why) => _ = widgets::hint(ui, sentence(why) + "."),
+        }
+        ui.add_space(2.0 * GAP);
+        notes::on_logs(ui, ctx.recording);
     });
 }
 
@@ -79,14 +75,7 @@ fn playable(
         } else {
             own
         };
-        let change = match setting.kind {
-            Kind::File => row::file_row(ui, settings, key, || {
-                intents.push(Intent::AskPath(FileTask::Attach(key)))
-            }),
-            _ => row(ui, settings, key, Reset::Hidden),
-        };
-        intents
-            .extend(change.map(|(key, value)| PanelAction::Submit(Action::Set(key, value)).into()));
+        edit(ui, settings, key, Reset::Hidden, intents);
         delay_curve::show(ui, ctx, settings, key);
     }
     ui.add_space(3.0);

@@ -99,13 +99,10 @@ impl SettingsPanel {
         intents: &mut Vec<Intent>,
     ) {
         notes::under_settings(ui, settings);
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            Frame::new().inner_margin(MARGIN).show(ui, |ui| {
-                ui.spacing_mut().item_spacing.y = 3.0;
-                for &group in groups {
-                    self.group(ui, settings, None, group, intents);
-                }
-            });
+        scrolled(ui, |ui| {
+            for &group in groups {
+                self.group(ui, settings, None, group, intents);
+            }
         });
     }
 
@@ -190,15 +187,7 @@ impl SettingsPanel {
             .chain(folded.into_iter().filter(|_| unfolded))
         {
             let key = self.key(setting, settings, client);
-            let change = match setting.kind {
-                Kind::File => row::file_row(ui, settings, key, || {
-                    intents.push(Intent::AskPath(FileTask::Attach(key)))
-                }),
-                _ => row(ui, settings, key, Reset::Offered),
-            };
-            intents.extend(
-                change.map(|(key, value)| PanelAction::Submit(Action::Set(key, value)).into()),
-            );
+            edit(ui, settings, key, Reset::Offered, intents);
             if let Some(ctx) = ctx {
                 delay_curve::show(ui, ctx, settings, key);
             }
@@ -254,4 +243,24 @@ fn masks(ui: &mut Ui, settings: &Settings, key: Key) -> Option<Key> {
         });
     }
     removed
+}
+
+fn scrolled(ui: &mut Ui, rows: impl FnOnce(&mut Ui)) {
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        Frame::new().inner_margin(MARGIN).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 3.0;
+            rows(ui);
+        });
+    });
+}
+
+/// A setting's row, whose changes are submitted.
+fn edit(ui: &mut Ui, settings: &Settings, key: Key, reset: Reset, intents: &mut Vec<Intent>) {
+    let change = match key.declaration().kind {
+        Kind::File => row::file_row(ui, settings, key, || {
+            intents.push(Intent::AskPath(FileTask::Attach(key)))
+        }),
+        _ => row(ui, settings, key, reset),
+    };
+    intents.extend(change.map(|(key, value)| PanelAction::Submit(Action::Set(key, value)).into()));
 }

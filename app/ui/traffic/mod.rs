@@ -111,23 +111,20 @@ impl TrafficPanel {
                     sidebar::show(ui, ctx, history, flow, &mut self.chosen, &mut actions)
                 });
             });
-        let backdrop = Frame::new().fill(theme.backdrop).inner_margin(GAP);
-        CentralPanel::default()
-            .frame(backdrop)
-            .show(ui, |ui| match flow {
-                Some(flow) => plots::show(
-                    ui,
-                    ctx,
-                    flow,
-                    &[Direction::Down, Direction::Up],
-                    &mut actions,
-                ),
-                None => widgets::empty_state(
-                    ui,
-                    "No packets yet",
-                    "Each flow is listed once it has sent one.",
-                ),
-            });
+        widgets::backdrop(ui, GAP).show(ui, |ui| match flow {
+            Some(flow) => plots::show(
+                ui,
+                ctx,
+                flow,
+                &[Direction::Down, Direction::Up],
+                &mut actions,
+            ),
+            None => widgets::empty_state(
+                ui,
+                "No packets yet",
+                "Each flow is listed once it has sent one.",
+            ),
+        });
         actions
     }
 }

@@ -121,7 +121,7 @@ impl Runs {
         }
         let forgotten = removable(ui, Some("Use the session's link"), |ui| {
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.label(wording::count(players.len(), "latency log"))
+                ui.label(laglab_sim::words::counted(players.len(), "latency log"))
             });
         });
         intents.extend(forgotten.then(|| TuneIntent::SetPlayers(Vec::new()).into()));

@@ -5,6 +5,7 @@ use laglab_sim::analysis::metrics::{FigurePath, rounded};
 use laglab_sim::evidence::frame::{ClientId, Direction};
 use laglab_sim::experiment::tuning::{Objective, Row};
 use laglab_sim::settings::{Change, Group};
+use laglab_sim::words::counted;
 
 use super::measure::Measure;
 use crate::controller::Search;
@@ -36,15 +37,11 @@ pub(super) fn change((key, value): &Change) -> String {
     )
 }
 
-pub(super) fn count(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// `12 variants × 3 seeds × 120 s`. Players' runs may have no one length.
 pub(super) fn size(variants: usize, players: usize, seeds: usize, seconds: Option<f64>) -> String {
-    let mut factors = vec![count(variants, "variant")];
-    factors.extend((players > 0).then(|| count(players, "player")));
-    factors.push(count(seeds, "seed"));
+    let mut factors = vec![counted(variants, "variant")];
+    factors.extend((players > 0).then(|| counted(players, "player")));
+    factors.push(counted(seeds, "seed"));
     factors.extend(seconds.map(|seconds| format!("{} s", rounded(seconds))));
     factors.join(" × ")
 }
@@ -98,7 +95,7 @@ pub(super) fn conditions(search: &Search) -> String {
 pub(super) fn on_arrivals(variants: usize) -> String {
     format!(
         "{} on the game's logged arrivals",
-        count(variants, "variant")
+        counted(variants, "variant")
     )
 }
 

@@ -4,7 +4,7 @@ mod link;
 mod strip;
 mod waiting;
 
-use egui::{CentralPanel, Frame, Margin, Panel, Ui};
+use egui::{Frame, Margin, Panel, Ui};
 
 use self::link::LinkPanel;
 pub(crate) use self::strip::show as strip;
@@ -46,9 +46,7 @@ impl WatchPanels {
             .frame(Frame::new().fill(theme.panel))
             .show(ui, |ui| self.link.show(ui, &watched.status, intents));
         if document.is_waiting() {
-            let backdrop = Frame::new().fill(theme.backdrop).inner_margin(GAP);
-            CentralPanel::default()
-                .frame(backdrop)
+            widgets::backdrop(ui, GAP)
                 .show(ui, |ui| self.waiting.show(ui, &watched.status, intents));
         }
         document.is_waiting()

@@ -4,8 +4,8 @@ mod choices;
 
 use egui::text::{LayoutJob, TextFormat};
 use egui::{
-    Align, Button, Color32, FontId, Frame, Label, Layout, Margin, Rect, Response, RichText, Role,
-    ScrollArea, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2,
+    Align, Button, CentralPanel, Color32, FontId, Frame, Label, Layout, Margin, Rect, Response,
+    RichText, Role, ScrollArea, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2,
 };
 
 pub(crate) use self::choices::{pills, segmented, tabs};
@@ -14,6 +14,12 @@ use crate::theme::{self, BODY, RADIUS, SMALL, TITLE, Theme};
 
 /// What a menu leaves of the screen, for its frame and for the top bar.
 const MENU_MARGIN: Vec2 = vec2(28.0, 60.0);
+
+/// The room that the other panels leave, in the backdrop's colour.
+pub(crate) fn backdrop(ui: &Ui, margin: f32) -> CentralPanel {
+    let frame = Frame::new().fill(Theme::of(ui).backdrop);
+    CentralPanel::default().frame(frame.inner_margin(margin))
+}
 
 /// The title of a panel or a card.
 pub(crate) fn heading(ui: &mut Ui, text: impl Into<String>) -> Response {

@@ -15,7 +15,6 @@ use super::record::Record;
 use super::schema::Schema;
 use super::snapshot::{AGE_ORDER, SnapshotHeader, SnapshotPart, read_format, write_format};
 use crate::error::Reject;
-use crate::id::ClassId;
 use crate::time::Tick;
 use crate::wire::{CHANNEL_COUNT, Decoder, Encoder, FIRST_ACTOR_CHANNEL, Leaf, Part, Trace, Value};
 
@@ -87,16 +86,9 @@ impl EntropyWriter {
     ) -> Option<Arc<Trend>> {
         self.entry(out, Entry::State);
         let (coder, writer) = (&mut self.coder, &mut RangeWriter(&mut self.unwritten, out));
-        let written =
-            coder
-                .age(writer, baseline.map_or(0, |it| it.age))
-                .and_then(|_| match baseline {
-                    Some(baseline) => coder.state(writer, schema, baseline, state),
-                    None => {
-                        let stand_in = coder.stand_in(writer, schema, state.class)?;
-                        coder.state(writer, schema, Baseline::stand_in(&stand_in), state)
-                    }
-                });
+        let written = coder
+            .age(writer, baseline.map_or(0, |it| it.age))
+            .and_then(|_| coder.state(writer, schema, baseline, Some(state)));
         written.expect(ONLY_READING_FAILS).1
     }
 
@@ -104,16 +96,6 @@ impl EntropyWriter {
         self.entry(out, Entry::End);
         RangeWriter(&mut self.unwritten, out).end();
         self.coder.model
-    }
-}
-
-impl<'a> Baseline<'a> {
-    fn stand_in(state: &'a Record) -> Self {
-        Self {
-            codes: &state.codes,
-            trend: None,
-            age: 0,
-        }
     }
 }
 
@@ -203,31 +185,20 @@ fn read_state(
     history: &History,
 ) -> Result<ReceivedState, Reject> {
     let tick = coder.model.tick;
-    let (base, (state, trend)) = match coder.age(reader, 0)? {
-        0 => {
-            let stand_in = coder.stand_in(reader, schema, ClassId(0))?;
-            (
-                None,
-                coder.state(reader, schema, Baseline::stand_in(&stand_in), &stand_in)?,
-            )
-        }
-        age => {
-            let known = history.baseline(coder.channel as u16, tick, age, coder.model.format)?;
-            let baseline = Baseline {
-                codes: &known.state.codes,
-                trend: known.trend.as_deref(),
-                age,
-            };
-            (
-                Some(known.tick),
-                coder.state(reader, schema, baseline, &known.state)?,
-            )
-        }
-    };
+    let age = coder.age(reader, 0)?;
+    let known = (age > 0)
+        .then(|| history.baseline(coder.channel as u16, tick, age, coder.model.format))
+        .transpose()?;
+    let baseline = known.map(|known| Baseline {
+        codes: &known.state.codes,
+        trend: known.trend.as_deref(),
+        age,
+    });
+    let (state, trend) = coder.state(reader, schema, baseline, known.map(|it| &it.state))?;
     Ok(ReceivedState {
         tick,
         until: tick,
-        base,
+        base: known.map(|it| it.tick),
         state,
         trend,
     })

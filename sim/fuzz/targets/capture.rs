@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use laglab_sim::ingest::capture::{Capture, CaptureRecorder, PcapWriter, TrafficMeter};
 use laglab_sim::evidence::recording::{Budget, Progress, Resumable};
+use laglab_sim::ingest::capture::{Capture, CaptureRecorder, PcapWriter, TrafficMeter};
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|bytes: &[u8]| {

@@ -2,9 +2,9 @@
 
 #![no_main]
 
+use laglab_sim::experiment::tuning::{Axis, Requirement};
 use laglab_sim::scenario::Scenario;
 use laglab_sim::settings::no_files;
-use laglab_sim::experiment::tuning::{Axis, Requirement};
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|bytes: &[u8]| {

@@ -4,10 +4,10 @@
 #![no_main]
 
 use laglab_netcore::time::Micros;
-use laglab_sim::experiment::rerun::Rerun;
-use laglab_sim::ingest::game_log::{LogFile, LogImport, LogWatch, Selection};
 use laglab_sim::analysis::metrics::Metrics;
 use laglab_sim::evidence::recording::{Budget, Progress, Resumable};
+use laglab_sim::experiment::rerun::Rerun;
+use laglab_sim::ingest::game_log::{LogFile, LogImport, LogWatch, Selection};
 use libfuzzer_sys::fuzz_target;
 
 /// Two lines can be hours apart, and those hours' ticks are the job, not a fault.
@@ -22,7 +22,9 @@ fn watch(bytes: &[u8]) {
     let measure = |recording: &laglab_sim::evidence::recording::Recording| {
         let mut metrics = Metrics::without_warm_up();
         recording.frames(..).for_each(|frame| metrics.push(&frame));
-        metrics.report_naming(0, Some(recording.bodies())).to_string();
+        metrics
+            .report_naming(0, Some(recording.bodies()))
+            .to_string();
     };
     for luck in bytes.iter().rev().take(200).map(|byte| usize::from(*byte)) {
         let count = logs.len();
@@ -65,7 +67,9 @@ fuzz_target!(|bytes: &[u8]| {
     };
     let mut metrics = Metrics::without_warm_up();
     recording.frames(..).for_each(|frame| metrics.push(&frame));
-    metrics.report_naming(0, Some(recording.bodies())).to_string();
+    metrics
+        .report_naming(0, Some(recording.bodies()))
+        .to_string();
     if let Ok(rerun) = Rerun::of(&recording) {
         let run = rerun.play(rerun.scenario().clone(), Default::default());
         let mut metrics = Metrics::without_warm_up();

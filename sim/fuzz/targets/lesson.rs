@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use laglab_sim::course::lesson::{students_copy, Lesson};
+use laglab_sim::course::lesson::{Lesson, students_copy};
 use laglab_sim::settings::no_files;
 use libfuzzer_sys::fuzz_target;
 

@@ -2,8 +2,8 @@
 
 use arbitrary::Arbitrary;
 use laglab_sim::Session;
-use laglab_sim::course::lesson::Vocabulary;
 use laglab_sim::analysis::metrics::Metrics;
+use laglab_sim::course::lesson::Vocabulary;
 use laglab_sim::scenario::Scenario;
 
 /// A change to sound bytes. Random bytes would rarely get past a token or a checksum.

@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use laglab_sim::settings::script_change;
 use laglab_sim::scenario::Scenario;
+use laglab_sim::settings::script_change;
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|source: &str| {

@@ -11,20 +11,21 @@ use flate2::read::{ZlibDecoder, ZlibEncoder};
 use laglab_fuzz::Edit;
 use laglab_netcore::time::Tick;
 use laglab_sim::analysis::metrics::{Metrics, TickRows};
-use laglab_sim::evidence::recording::{Budget, Resumable};
-use laglab_sim::evidence::frame::{ClientId, Control, PacketId};
-use laglab_sim::evidence::recording::{Recording};
-use laglab_sim::scenario::{Action, Scenario};
 use laglab_sim::evidence::file;
+use laglab_sim::evidence::frame::{ClientId, Control, PacketId};
+use laglab_sim::evidence::recording::{Budget, Recording, Resumable};
 use laglab_sim::experiment::rerun;
+use laglab_sim::scenario::{Action, Scenario};
 use libfuzzer_sys::fuzz_target;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-const GAMES: [&str; 2] = [
+const GAMES: [&str; 3] = [
+    "scene=cubes bodies=9 link.delay_ms=5 wire.encoding=entropy",
     "scene=arena client.mode=reconcile link.delay_ms=5 link.loss_pct=10",
     "scene=breakout link.delay_ms=5 link.jitter_ms=5 wire.quantize_server=false",
 ];
+const IMPORTED: &[u8] = include_bytes!("../../../saved_sessions/compat/v3/imported/game.laglab");
 
 #[derive(Arbitrary, Debug)]
 enum Place {
@@ -46,7 +47,7 @@ fn read_all(mut input: impl Read) -> Option<Vec<u8>> {
     input.read_to_end(&mut bytes).ok().map(|_| bytes)
 }
 
-fn unpack(sets: &str) -> Vec<Entry> {
+fn saved(sets: &str) -> Vec<u8> {
     let mut scenario = Scenario::from_sets(&sets.split(' ').collect::<Vec<_>>()).unwrap();
     let (client, control) = (ClientId::FIRST, Control::seek(3.0));
     let target = [1.0, 2.0].into();
@@ -60,7 +61,13 @@ fn unpack(sets: &str) -> Vec<Entry> {
     let recording = rerun::record(scenario, Tick(20)).unwrap();
     let mut saved = Vec::new();
     file::save(&recording, &mut saved).unwrap();
+    saved
+}
+
+/// Its entries, as far as the first chunk.
+fn unpack(saved: Vec<u8>) -> Vec<Entry> {
     let mut zip = ZipArchive::new(Cursor::new(saved)).unwrap();
+    let last = zip.index_for_name("frames/000000").unwrap();
     let entry = |index| {
         let entry = zip.by_index(index).unwrap();
         let (name, mut bytes) = (entry.name().to_owned(), read_all(entry).unwrap());
@@ -76,8 +83,7 @@ fn unpack(sets: &str) -> Vec<Entry> {
             frames,
         }
     };
-    // The manifest, the contents, the scenario, the classes, the inputs, the bookmarks and one chunk.
-    (0..7).map(entry).collect()
+    (0..=last).map(entry).collect()
 }
 
 fn pack(entries: Vec<Entry>) -> Vec<u8> {
@@ -101,7 +107,9 @@ fn read(recording: &Recording) {
         metrics.push(&frame);
         rows.of(&frame);
     }
-    metrics.report(0);
+    metrics
+        .report_naming(0, Some(recording.bodies()))
+        .to_string();
     recording.marks(..).count();
     recording
         .dissect(PacketId(recording.packet_count().saturating_sub(1)))
@@ -111,11 +119,14 @@ fn read(recording: &Recording) {
     }
 }
 
-static SOUND: LazyLock<[Vec<Entry>; 2]> = LazyLock::new(|| GAMES.map(unpack));
+static SOUND: LazyLock<Vec<Vec<Entry>>> = LazyLock::new(|| {
+    let files = GAMES.into_iter().map(saved).chain([IMPORTED.to_vec()]);
+    files.map(unpack).collect()
+});
 
-fuzz_target!(|input: (bool, Vec<(Place, Edit)>)| {
+fuzz_target!(|input: (u8, Vec<(Place, Edit)>)| {
     let (game, edits) = input;
-    let mut entries = SOUND[usize::from(game)].clone();
+    let mut entries = SOUND[usize::from(game) % SOUND.len()].clone();
     let count = entries.len();
     for (place, edit) in &edits {
         match place {

@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use laglab_sim::course::web_link::{LinkSource, WebLink};
 use laglab_sim::course::lesson::Vocabulary;
+use laglab_sim::course::web_link::{LinkSource, WebLink};
 use laglab_sim::scenario::Scenario;
 use libfuzzer_sys::fuzz_target;
 

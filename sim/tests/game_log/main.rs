@@ -9,6 +9,7 @@ mod keys;
 mod long_matches;
 mod made_up;
 mod partial;
+mod peers;
 mod planted;
 mod round_trip;
 mod shooter;

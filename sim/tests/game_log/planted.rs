@@ -140,12 +140,16 @@ pub fn compared(before: &Logs, after: &Logs) -> Verdict {
     comparison.unwrap().verdict
 }
 
-pub fn stutters(recording: &Recording) -> Vec<Stutter> {
-    let mut list = Judge::default();
+pub fn judge(recording: &Recording) -> Judge {
+    let mut judge = Judge::default();
     recording
         .scan()
-        .for_each(|frame| list.push(&frame.unwrap()));
-    list.of(FIRST).collect()
+        .for_each(|frame| judge.push(&frame.unwrap()));
+    judge
+}
+
+pub fn stutters(recording: &Recording) -> Vec<Stutter> {
+    judge(recording).of(FIRST).collect()
 }
 
 pub fn causes(recording: &Recording) -> Vec<FindingKind> {

@@ -279,7 +279,7 @@ fn a_later_state_of_a_tick_replaces_an_earlier_one() {
 #[test]
 fn a_picture_from_the_future_casts_doubt_on_the_clocks() {
     let logs = version_2(&Game::default(), poses_alone);
-    for (skew_s, is_doubted) in [(0.0, false), (-0.5, true)] {
+    for (skew_s, is_doubted) in [(0.0, false), (-0.3, true)] {
         let logs = edited(&logs, |line| {
             if line.contains_key("name") {
                 line["unix_s"] = (line["unix_s"].as_f64().unwrap() + skew_s).into();

@@ -205,3 +205,23 @@ fn a_students_copy_plays_a_blind_step_without_naming_its_settings() {
     }
     assert!(read(&text.replacen("scenario: \"A", "scenario: \"B", 1)).is_err());
 }
+
+#[test]
+fn homework_that_a_lucky_stretch_would_pass_fails_its_rehearsal() {
+    let is_lucky = |interp_ms: u32, length: &str| {
+        let text = format!(
+            r#"(version: 2, title: "Luck", homework: true, steps: [(
+                title: "Stalls", text: "It stalls.", try: "End them.", result: "They have ended.",
+                scenario: (scene: jump, snapshot_hz: 10, link: (jitter_ms: 30), client: (mode: interpolate, interp_ms: 40)),
+                controls: ["client.interp_ms"], solution: (set: (client: (interp_ms: {interp_ms}))),
+                check: (require: "stalls_per_min = 0", {length}),
+            )])"#
+        );
+        let rehearsal = read(&text).unwrap().steps[0].rehearse().unwrap();
+        let others = rehearsal.other_answers.iter().flat_map(|it| &it.falsehoods);
+        (rehearsal.faults.iter().chain(others)).any(|it| it.contains("lucky stretch"))
+    };
+    assert!(is_lucky(150, ""));
+    assert!(!is_lucky(400, ""));
+    assert!(!is_lucky(150, "seconds: 15"));
+}

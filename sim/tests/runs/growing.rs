@@ -11,6 +11,8 @@ use laglab_sim::evidence::frame::{
 };
 use laglab_sim::evidence::recording::{Contents, Disk, Held, Recording};
 
+use crate::run::saved;
+
 const HZ: u32 = 10;
 const BULLETS_A_TICK: u32 = 5;
 /// Past what 16 bits can count.
@@ -51,12 +53,6 @@ fn record(ticks: u32, mut each_tick: impl FnMut(&mut Recording)) -> Recording {
         each_tick(&mut recording);
     }
     recording
-}
-
-fn saved(recording: &Recording) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    file::save(recording, &mut bytes).unwrap();
-    bytes
 }
 
 fn open(bytes: Vec<u8>) -> Recording {

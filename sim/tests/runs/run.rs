@@ -3,8 +3,9 @@
 use laglab_netcore::time::{Micros, Tick};
 use laglab_sim::Session;
 use laglab_sim::analysis::metrics::{FigurePath, Metrics, Report};
+use laglab_sim::evidence::file;
 use laglab_sim::evidence::frame::{ClientFrame, ClientId, Correction, DisplayFrame, Frame};
-use laglab_sim::evidence::recording::Resumable;
+use laglab_sim::evidence::recording::{Recording, Resumable};
 use laglab_sim::experiment::tuning::{Batch, Requirement, Row, Sweep, Trial, UnfinishedRows};
 use laglab_sim::scenario::{Action, Scenario};
 use laglab_sim::settings::{no_files, parse_change};
@@ -19,6 +20,12 @@ pub fn scenario(sets: &str) -> Scenario {
 pub fn set(change: &str) -> Action {
     let (key, value) = parse_change(change, &mut no_files).unwrap();
     Action::Set(key, value)
+}
+
+pub fn saved(recording: &Recording) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    file::save(recording, &mut bytes).unwrap();
+    bytes
 }
 
 pub fn secs(seconds: f64) -> Micros {

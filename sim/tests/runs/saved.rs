@@ -5,7 +5,7 @@ use std::io::{Cursor, Read, Write};
 use laglab_netcore::Dissector;
 use laglab_netcore::time::Tick;
 use laglab_sim::Session;
-use laglab_sim::evidence::file::{self, Journal, OpenError, Opened};
+use laglab_sim::evidence::file::{Journal, OpenError, Opened};
 use laglab_sim::evidence::frame::{Control, Direction, Frame, PacketId};
 use laglab_sim::evidence::recording::{Bookmark, MarkKind, Recording};
 use laglab_sim::evidence::recording::{Budget, FrameSource, Progress, Resumable};
@@ -15,7 +15,7 @@ use laglab_sim::settings::{Attachment, Value, no_files, parse_change};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use crate::run::{FIRST, Run, scenario, set};
+use crate::run::{FIRST, Run, saved, scenario, set};
 
 const ROUGH: &str = "link.jitter_ms=30 link.loss_pct=10 link.duplicate_pct=5";
 
@@ -59,12 +59,6 @@ fn frames(recording: &Recording) -> Vec<Frame> {
         .scan()
         .map(|frame| Frame::clone(&frame.unwrap()))
         .collect()
-}
-
-fn saved(recording: &Recording) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    file::save(recording, &mut bytes).unwrap();
-    bytes
 }
 
 fn open(bytes: &[u8]) -> Result<Opened, OpenError> {

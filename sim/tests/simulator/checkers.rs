@@ -1,5 +1,7 @@
 //! One checker for each thing that must always hold.
 
+use std::collections::BTreeMap;
+
 use laglab_netcore::time::Micros;
 use laglab_sim::analysis::findings::Judge;
 use laglab_sim::evidence::choices::{Cause, ServerFault};
@@ -81,16 +83,20 @@ fn finite(trial: &Trial) -> Checked {
     Ok(())
 }
 
-/// No character is ever inside a wall, and none outruns the rules unless the server trusts it.
+/// No character stays inside a wall through a step, and none outruns the rules unless the server trusts it.
 fn legal(trial: &Trial) -> Checked {
     const RADIUS_M: f32 = 0.5;
     const SPEED_MPS: f32 = 6.0;
-    let mut was_trusting = false;
+    let (mut was_trusting, mut was_uneven) = (false, false);
+    let mut in_wall_since = BTreeMap::new();
     for pair in trial.frames.windows(2) {
         let [before, frame] = pair else { continue };
         let settings = trial.scenario.settings_at(frame.tick);
         let is_trusting =
             std::mem::replace(&mut was_trusting, settings.server.trust_clients) || was_trusting;
+        let is_uneven = settings.server.fault == ServerFault::UnevenSteps;
+        // Such a server runs no physics in three ticks of four.
+        let idle_ticks = 3 * u32::from(std::mem::replace(&mut was_uneven, is_uneven) || is_uneven);
         let stage = frame.stage.ok_or("no stage")?;
         let events = frame.server.iter().flat_map(|server| &server.events);
         for sprite in truth(frame)
@@ -102,11 +108,15 @@ fn legal(trial: &Trial) -> Checked {
                 (wall.half_size + RADIUS_M - (sprite.position.truncate() - wall.centre).abs())
                     .min_element()
             };
-            require!(
-                stage.walls().iter().all(|wall| depth_m(wall) <= 0.0),
-                "{sprite:?} is in a wall"
-            );
-            let was_moved = events.clone().any(|event| event.body() == sprite.id);
+            let is_pushed_out = in_wall_since.contains_key(&sprite.id);
+            if stage.walls().iter().all(|wall| depth_m(wall) <= 0.0) {
+                in_wall_since.remove(&sprite.id);
+            } else {
+                let tick = settings.tick_rate().tick_at(frame.time - frame.game_lag());
+                let since = *in_wall_since.entry(sprite.id).or_insert(tick);
+                require!(tick.0 - since.0 < idle_ticks, "{sprite:?} is in a wall");
+            }
+            let was_moved = is_pushed_out || events.clone().any(|event| event.body() == sprite.id);
             if let Some(earlier) = truth(before)
                 .sprite(sprite.id)
                 .filter(|_| !is_trusting && !was_moved)

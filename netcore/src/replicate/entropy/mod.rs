@@ -139,7 +139,7 @@ impl EntropyCoder {
     }
 
     /// The class of a state that has no baseline, and a state to code it against.
-    pub(super) fn stand_in(
+    fn stand_in(
         &mut self,
         coder: &mut impl Coder,
         schema: &Schema,
@@ -169,8 +169,28 @@ impl EntropyCoder {
             .unwrap_or_else(zeros))
     }
 
-    /// Codes `state`, of which a reader need give only the class. With no baseline, `baseline` is a stand-in of age 0.
+    /// Codes `state` against `baseline`, or else against a stand-in. A reader gives its baseline's state, if any.
     pub(super) fn state(
+        &mut self,
+        coder: &mut impl Coder,
+        schema: &Schema,
+        baseline: Option<Baseline>,
+        state: Option<&Record>,
+    ) -> Result<(Record, Option<Arc<Trend>>), Reject> {
+        if let Some((baseline, state)) = baseline.zip(state) {
+            return self.fields(coder, schema, baseline, state);
+        }
+        let stand_in = self.stand_in(coder, schema, state.map_or(ClassId(0), |it| it.class))?;
+        let baseline = Baseline {
+            codes: &stand_in.codes,
+            trend: None,
+            age: 0,
+        };
+        self.fields(coder, schema, baseline, state.unwrap_or(&stand_in))
+    }
+
+    /// A reader's `state` need have only the right class. A `baseline` of age 0 is a stand-in.
+    fn fields(
         &mut self,
         coder: &mut impl Coder,
         schema: &Schema,

@@ -19,6 +19,9 @@ use crate::evidence::frame::BodyId;
 /// A break that is too short to tell is put down to a judder that its body had this recently.
 const HABIT: Micros = Micros::from_secs(3);
 const CATCHING_UP: Micros = Micros::from_millis(600);
+/// Within a judder, a hold stands out from this long, and from this many of its usual pauses.
+const LEAST_FREEZE: Micros = Micros::from_millis(200);
+const FREEZE_PAUSES: f32 = 3.0;
 /// A smaller break is noticed only as part of a judder or a stall.
 const LEAST_LONE_M: f32 = 0.015;
 /// A cubic through a sharp start or turn can run this many times as fast as the truth.
@@ -148,7 +151,7 @@ impl Blame {
             return Some(spent.map_or(seen.into(), Sign::from));
         }
         (uneven_source::look(it).map(Sign::from))
-            .or_else(|| wrong_pose::look_for_flicker(it).map(Sign::from))
+            .or_else(|| wrong_pose::look_for_repeated_flashes(it).map(Sign::from))
             .or_else(|| {
                 slow_server::look(it, self.tick_rates)
                     .filter(|_| is_plain_stall)
@@ -172,6 +175,23 @@ impl Blame {
         let moved_at = others.map(|(_, other)| other.moved_at).max()?;
         let held_from = it.last().frame.at - it.longest_hold();
         (moved_at > Micros::ZERO).then_some(moved_at > held_from + Micros::from_millis(600))
+    }
+
+    /// A judder holds a body from one update to the next, and does not hide the network's far longer holds.
+    fn blame_freezes(&mut self, it: &Break) {
+        let mut end = it.own.start;
+        for run in it.steps().chunk_by(|a, b| a.holds() == b.holds()) {
+            end += run.len();
+            let (own, held) = (end - run.len()..end, it.hold_of(run));
+            let freeze = Break { own, ..*it };
+            if run[0].holds()
+                && held >= LEAST_FREEZE
+                && held.as_secs_f32() * it.moves_hz() >= FREEZE_PAUSES
+                && self.tally.suspects_network(&freeze)
+            {
+                self.tally.blame_suspect(&freeze, Suspicion::GapInArrivals);
+            }
+        }
     }
 
     /// A break on its own.
@@ -233,9 +253,11 @@ fn is_excused(it: &Break) -> bool {
     if it.has_truth() {
         let swings =
             |step: &Step| !step.pace.is_steady && (1.0..CUBIC_SWING).contains(&step.pace.share);
+        // With no arrivals, a slow wall clock also puts a body ahead of its updates.
+        let is_surely_guessed = it.is_predicted || (it.is_guessed() && it.knows_arrivals());
         let is_cubic = it.longest_hold() == Micros::ZERO
             && it.off_pace().all(swings)
-            && !it.is_guessed()
+            && !is_surely_guessed
             && !it.has_uneven_clock();
         return is_cubic || uneven_source::is_faithful(it) || misprediction::was_foreseen(it);
     }
@@ -300,6 +322,7 @@ impl Observer for Blame {
                 ..*it
             });
         }
+        self.blame_freezes(it);
         self.tally.add_break(it, sign, true);
     }
 

@@ -8,6 +8,7 @@ use laglab_netcore::time::Micros;
 use super::agreement::{Agreement, Desync};
 use super::delay::DelayAdvice;
 use super::picture::TruePaths;
+use super::reservation::Reservation;
 use super::viewer::Viewer;
 use super::{Coverage, Finding, FindingKind, Span, Stutter, WARM_UP, not_checked, words};
 use crate::evidence::frame::{
@@ -171,7 +172,10 @@ impl Judge {
     pub(crate) fn misgiving(&self, client: ClientId) -> Option<String> {
         let doubt = self.agreement.doubtful_from(client);
         let doubt = doubt.map(|tick| format!("perhaps out of sync from tick {tick}"));
-        doubt.or_else(|| self.viewer(client)?.blame.rewinds.denials())
+        doubt.or_else(|| {
+            let reservation = Reservation::of(self.viewer(client)?, self.truth.newest())?;
+            reservation.is_unhealthy().then(|| reservation.to_string())
+        })
     }
 
     /// The value that first differed from another machine's.

@@ -16,6 +16,7 @@ mod kinds;
 mod link_changes;
 mod not_checked;
 mod picture;
+mod reservation;
 mod stutter;
 mod suspect;
 mod tally;

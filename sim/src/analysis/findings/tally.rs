@@ -134,7 +134,7 @@ impl Tally {
     /// Gives a break to an earlier stutter that it merely follows from, and says whether there was one.
     pub fn blame_aftermath(&mut self, it: &Break, kind: FindingKind) -> bool {
         use FindingKind::{ClockJump, LateInput, Misprediction, ShortBuffer, Unknown};
-        let first = it.first().frame;
+        let first = &it.first().frame;
         let was_stalled = it.steps().iter().any(|step| step.frame.is_stalled);
         let reach = match kind {
             ShortBuffer | ClockJump | Unknown if was_stalled => LONGEST_AFTERMATH,

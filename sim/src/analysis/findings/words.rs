@@ -7,13 +7,10 @@ use std::fmt;
 use laglab_netcore::time::{Micros, Tick, TickRate};
 
 use super::delay::{BEARABLE_DELAY, DelayAdvice, calls_for_delay};
-use super::kinds::{
-    clock_jump, distance, duration, misprediction, server_hitch, short_buffer, unknown,
-};
-use super::not_checked::PARTING;
+use super::kinds::{clock_jump, duration, misprediction, server_hitch, short_buffer, unknown};
+use super::reservation::Reservation;
 use super::stutter::RelayFault;
 use super::tally::Tally;
-use super::timing::LONG_FRAME;
 use super::viewer::Viewer;
 use super::{Finding, FindingKind, LinkGap, NeededSnapshot, Stutter, StutterEvidence};
 use crate::evidence::frame::{BodyList, ClientId, Direction, LogItem};
@@ -65,7 +62,7 @@ pub(super) fn headline(
         None if viewer.judged == Micros::ZERO => "No verdict yet: too little has been drawn".into(),
         None if outlives_server => "No verdict: the server's log ends early".into(),
         None if !viewer.has_poses => "No stalls, but the picture was not checked".into(),
-        None => match reservation(viewer, server_last_at) {
+        None => match Reservation::of(viewer, server_last_at) {
             Some(reservation) => format!("{stutters}, but {reservation}"),
             None => stutters,
         },
@@ -73,29 +70,6 @@ pub(super) fn headline(
     match symptoms.is_empty() {
         true => line,
         false => format!("{line}. The picture also {}", symptoms.join(", and ")),
-    }
-}
-
-/// What makes a picture with no stutters unfit to be called well.
-fn reservation(viewer: &Viewer, server_last_at: Option<Micros>) -> Option<String> {
-    const LONG: Micros = Micros::from_secs(1);
-    let is_log = viewer.unlogged.contains(LogItem::Internals);
-    if viewer.blank > LONG {
-        Some(format!("no body is shown for {}", duration(viewer.blank)))
-    } else if let Some(denials) = viewer.blame.rewinds.denials() {
-        Some(denials)
-    } else if viewer.usual_frame > LONG_FRAME + Micros::from_millis(5) {
-        Some(format!("each frame takes {}", duration(viewer.usual_frame)))
-    } else if viewer.lag > LONG {
-        Some(format!("the picture is {} behind", duration(viewer.lag)))
-    } else if is_log && server_last_at > Some(viewer.last_seen + PARTING) {
-        Some(format!(
-            "its log ends early, at {}",
-            duration(viewer.last_seen)
-        ))
-    } else {
-        let grid_m = viewer.blame.coarsest_grid_m;
-        (grid_m > 0.015).then(|| format!("positions are rounded to {}", distance(grid_m)))
     }
 }
 
@@ -140,7 +114,7 @@ pub(super) fn finding(
             let text = match count {
                 1 => format!("At {at_s:.1} s: {worst}"),
                 _ => format!(
-                    "It happens {count} times, for {total} in all. The worst is at {at_s:.1} s: {worst}"
+                    "It happens {count} times, for {total} in all. The clearest is at {at_s:.1} s: {worst}"
                 ),
             };
             let hiding_delays = Vec::from_iter(by_timing().map(|it| it.hiding_delay));

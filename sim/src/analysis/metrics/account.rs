@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::findings::{Desync, Finding, Judge, Stutter};
 use crate::evidence::frame::{BodyList, ClientId};
+use crate::words::printable;
 
 /// Bodies beyond these are counted, and the JSON names them.
 const MOST_NAMED: usize = 4;
@@ -70,11 +71,6 @@ impl Account {
             stutters: clients.iter().flat_map(|id| judge.of(*id)).collect(),
         }
     }
-}
-
-/// Names come from users' logs, and must not be able to move a terminal's cursor.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 impl fmt::Display for Account {

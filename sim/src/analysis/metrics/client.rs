@@ -308,7 +308,7 @@ impl ClientMetrics {
             );
             report.findings = Some(judge.times(self.id).count() as u64);
         }
-        if judge.may_be_out_of_sync(self.id) {
+        if judge.misgiving(self.id).is_some() {
             report.findings.take_if(|count| *count == 0);
         }
         (self.sees_client || self.entered_at.is_some()).then_some(report)

@@ -1,7 +1,7 @@
 //! Mean, percentiles and maximum of any number of samples, in bounded memory.
 
-use std::collections::BTreeMap;
-
+use foldhash::fast::FixedState;
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 /// A summary of one figure's samples. The mean and maximum are exact. A percentile is a real
@@ -27,7 +27,7 @@ const KEPT_BITS: u32 = 11;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Samples {
     /// Each bin's first value, and its count.
-    bins: BTreeMap<i32, (f64, u64)>,
+    bins: IndexMap<i32, (f64, u64), FixedState>,
     count: u64,
     sum: f64,
     max: Option<f64>,
@@ -58,6 +58,7 @@ impl Samples {
     ) -> Option<Distribution> {
         let mut all = self.clone();
         all.extend(unsettled);
+        all.bins.sort_unstable_keys();
         Some(Distribution {
             max: all.max?,
             mean: all.sum / all.count as f64,
@@ -73,6 +74,7 @@ impl Samples {
         above.map(|(_, count)| count).sum()
     }
 
+    /// The bins must be in order.
     fn percentile(&self, percent: u64) -> Option<f64> {
         let rank = (self.count * percent).div_ceil(100);
         let mut seen = 0;

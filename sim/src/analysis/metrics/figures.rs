@@ -181,7 +181,7 @@ figures! {
     rough_pct: f64, "%", LOWER,
         "The share of the time in which some shown body is off its pace, or no frame is drawn.";
     findings: u64, "", LOWER,
-        "The kinds of fault that were found. A healthy game has none.";
+        "The kinds of fault that were found. A healthy game has none, and one that is unwell in a way that has no name has `null`.";
     findings_by_kind: BTreeMap<FindingKind, f64>, "s", LOWER,
         "How long each kind lasted.";
     buffer_ms: Distribution, "ms", HIGHER,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Account, ClientReport, FIGURES, Figure};
 use crate::evidence::frame::{ClientId, LogItem};
 use crate::words::number::rounded;
+use crate::words::printable;
 
 /// What `run --json` and `replay --json` print. It displays as a table.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,12 +85,7 @@ impl fmt::Display for Report {
             let headings = FIGURES[0].paths().map(|path| path.part().into());
             write_row(out, &client.client.to_string(), headings)?;
             if let Some(subject) = &client.subject {
-                writeln!(
-                    out,
-                    "{:NAME_WIDTH$}{}",
-                    "  subject",
-                    subject.replace(char::is_control, " ")
-                )?;
+                writeln!(out, "{:NAME_WIDTH$}{}", "  subject", printable(subject))?;
             }
             for figure in FIGURES {
                 write_figure(out, figure, client)?;

@@ -16,7 +16,7 @@ pub use self::comparison::{
     Comparison, FigureChange, FindingChange, FindingFate, NothingToCompare,
 };
 pub use self::measure::{Measure, Reading};
-pub use self::noise::{Change, Difference, METHOD};
+pub use self::noise::{Change, Difference};
 pub use self::triage::{KindCount, Standing, Triage, Unreadable};
 pub use self::verdict::{Outcome, Verdict};
 use super::findings::{Coverage, Finding, FindingKind, Judge, Span};

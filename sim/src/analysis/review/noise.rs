@@ -12,7 +12,7 @@ const LEAST_STRETCHES: usize = 4;
 const STANDARD_ERRORS: f64 = 2.5;
 
 /// The method, for whoever reads a comparison.
-pub const METHOD: &str = "Each run is cut into 8 stretches, and a figure's noise is 2.5 standard errors of the \
+pub(super) const METHOD: &str = "Each run is cut into 8 stretches, and a figure's noise is 2.5 standard errors of the \
     difference, taken from how it varies among them. Figures are rates or means over all players.";
 
 /// How a figure of the second run stands to the first's.

@@ -54,7 +54,8 @@ impl Step {
             };
             let check = &exercise.check;
             if check.missed_by_settings(&settings, Tick(0)).is_empty() {
-                let judgement = Attempt::new(untouched.after(&answer)?, check).finish(check);
+                let mut attempt = Attempt::new(untouched.after(&answer)?, check);
+                let judgement = attempt.finish(check);
                 let mark = || self.mark(&Answer::from_changes(&other.changes), &self.seeds);
                 let passes = judgement.reading.met && (check.least.is_none() || mark().is_ok());
                 if let Some(report) = judgement.report.filter(|_| passes) {
@@ -66,6 +67,8 @@ impl Step {
                     other.result = Some(exercise.result.as_seen_in(run).to_string());
                     other.falsehoods = false_of_settings(exercise, [written, solved, &settings]);
                     other.falsehoods.extend(false_of_figures(exercise, &report));
+                    let luck = self.luck_in(&attempt.play, check);
+                    other.falsehoods.extend(luck);
                 }
             }
             tried.push(other);

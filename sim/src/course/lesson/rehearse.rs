@@ -27,6 +27,9 @@ const HESITATIONS: [Micros; 3] = [
 /// How long a student goes on watching, so that a passing effect is not quoted as a lasting one.
 const LINGERING: Micros = Micros::from_secs(3);
 
+/// How many more stretches an answer to homework must pass.
+const LATER_STRETCHES: usize = 5;
+
 /// What happened when a step was played.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rehearsal {
@@ -127,7 +130,7 @@ impl Step {
         Ok(rehearsal)
     }
 
-    /// Marks the author's wrong answers, and the starter that the Script button would hand a student.
+    /// Marks the author's wrong answers, and the starter that the script editor would hand a student.
     fn mark_wrong_answers(&self) -> Vec<WrongAnswer> {
         let Some(exercise) = self.exercise() else {
             return Vec::new();
@@ -140,7 +143,10 @@ impl Step {
         let own = numbered.map(|(answer, number)| marked(format!("{number}, {answer}"), answer));
         let starters = exercise.check.hooks.iter().map(|hook| {
             let answer = Answer::from_script(hook.starter().to_owned());
-            marked(format!("the Script button's `{hook}`"), &answer)
+            marked(
+                format!("the `{hook}` that View > Script editor starts with"),
+                &answer,
+            )
         });
         // The author did not write these starters, so any rejection of one will do.
         let starters = starters.filter(|it| it.mark.is_ok() || it.is_sound());
@@ -179,7 +185,7 @@ impl Step {
             if let Some(exercise) = exercise
                 && let Some(solution) = &exercise.solution
             {
-                solve(exercise, solution, &untouched, rehearsal)?;
+                self.solve(exercise, solution, &untouched, rehearsal)?;
                 if hesitation == Micros::ZERO && !self.asks_for_event() {
                     rehearsal.other_answers =
                         self.try_other_answers(exercise, solution, &untouched)?;
@@ -188,36 +194,58 @@ impl Step {
         }
         Ok(())
     }
-}
 
-/// Solves a branch of `untouched`, and notes what the student then sees.
-fn solve(
-    exercise: &Exercise,
-    solution: &Solution,
-    untouched: &Play,
-    rehearsal: &mut Rehearsal,
-) -> Result<(), RerunError> {
-    let mut attempt = Attempt::new(untouched.after(solution)?, &exercise.check);
-    let began = attempt.play.now();
-    let judgement = attempt.finish(&exercise.check);
-    let mut solved = attempt.play;
-    let report = judgement.report.as_ref();
-    rehearsal.attempts.push(match judgement.reading {
-        reading if reading.met => Ok(solved.now() - began),
-        reading => Err(reading.value),
-    });
-    let misses = judgement.misses.iter().map(|miss| miss.why.clone());
-    let figures = exercise.result.solved_figures();
-    let unmeasured = figures.filter(|figure| report.and_then(|it| figure.read(it)).is_none());
-    rehearsal.faults.extend(misses);
-    (rehearsal.faults).extend(unmeasured.map(|figure| format!("{figure} has no value")));
-    rehearsal.see(Moment::After, report);
-    let claims_more = |measured: &Measured| measured.claim.moment() == Moment::After;
-    if !solution.has_event() && rehearsal.claims.iter().any(claims_more) {
-        solved.play_for(LINGERING);
-        rehearsal.see(Moment::After, solved.report().as_ref());
+    /// Solves a branch of `untouched`, and notes what the student then sees.
+    fn solve(
+        &self,
+        exercise: &Exercise,
+        solution: &Solution,
+        untouched: &Play,
+        rehearsal: &mut Rehearsal,
+    ) -> Result<(), RerunError> {
+        let mut attempt = Attempt::new(untouched.after(solution)?, &exercise.check);
+        let began = attempt.play.now();
+        let judgement = attempt.finish(&exercise.check);
+        let mut solved = attempt.play;
+        let report = judgement.report.as_ref();
+        rehearsal.attempts.push(match judgement.reading {
+            reading if reading.met => Ok(solved.now() - began),
+            reading => Err(reading.value),
+        });
+        let misses = judgement.misses.iter().map(|miss| miss.why.clone());
+        let figures = exercise.result.solved_figures();
+        let unmeasured = figures.filter(|figure| report.and_then(|it| figure.read(it)).is_none());
+        rehearsal.faults.extend(misses);
+        (rehearsal.faults).extend(unmeasured.map(|figure| format!("{figure} has no value")));
+        rehearsal.see(Moment::After, report);
+        if judgement.reading.met {
+            let luck = self.luck_in(&solved, &exercise.check);
+            (rehearsal.faults).extend(luck.map(|it| format!("the solution passes {it}")));
+        }
+        let claims_more = |measured: &Measured| measured.claim.moment() == Moment::After;
+        if !solution.has_event() && rehearsal.claims.iter().any(claims_more) {
+            solved.play_for(LINGERING);
+            rehearsal.see(Moment::After, solved.report().as_ref());
+        }
+        Ok(())
     }
-    Ok(())
+
+    /// Says so, if homework that `passed` has only had a lucky stretch, and its author chose no length.
+    pub(super) fn luck_in(&self, passed: &Play, check: &Check) -> Option<String> {
+        let span = check.sampling.span;
+        if !self.is_homework || self.asks_for_event() || span != Sampling::USUAL.span {
+            return None;
+        }
+        let mut later = passed.clone();
+        let miss = (0..LATER_STRETCHES).find_map(|_| {
+            later.play_for(span);
+            later.judge(check).misses.into_iter().next()
+        })?;
+        Some(format!(
+            "only in a lucky stretch, so give the check `seconds: 10` or more. Later: {}",
+            miss.why
+        ))
+    }
 }
 
 /// The first client's figures over all of a saved session, as `laglab replay` gives them.

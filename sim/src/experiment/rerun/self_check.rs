@@ -12,6 +12,7 @@ use crate::analysis::metrics::{ClientReport, Metrics, Report};
 use crate::emulator::client::Detail;
 use crate::evidence::frame::{ClientId, Frame};
 use crate::evidence::recording::{Budget, Damage, Progress, Resumable};
+use crate::words::counted;
 use crate::words::note::Note;
 
 /// Two runs are alike if they differ by this share of the greater, in stutters and in rough time.
@@ -223,6 +224,5 @@ pub(crate) fn in_stutters(clients: &[ClientReport]) -> String {
     let rough = (clients.iter().filter_map(|it| it.rough_pct)).reduce(f64::max);
     let rough = rough.filter(|pct| *pct >= 0.05);
     let rough = rough.map(|pct| format!(" (rough {pct:.1}% of the time)"));
-    let plural = if count == 1 { "" } else { "s" };
-    format!("{count} stutter{plural}{}", rough.unwrap_or_default())
+    counted(count as usize, "stutter") + &rough.unwrap_or_default()
 }

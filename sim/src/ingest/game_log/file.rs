@@ -50,8 +50,3 @@ impl fmt::Display for LogError {
         }
     }
 }
-
-/// `1 line` or `3 lines`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -12,9 +12,9 @@ use super::queue::Queue;
 use super::remarks::Remark;
 use super::timeline::{GameTick, Timeline};
 
-/// A state stands for a message that left this long before it was logged, or up to
-/// [`FRESH_STATE`] after.
+/// Lines this close together may be logged in either order.
 pub(super) const SAME_MOMENT: Micros = Micros::from_millis(1);
+/// A state stands for a message that left up to this long after it was logged.
 pub(super) const FRESH_STATE: Micros = Micros::from_millis(250);
 
 /// Times count from the file's first `t`. Each list is in order of time, or of tick.
@@ -203,18 +203,37 @@ impl Log {
         (ticked.take_while(is_within)).chain(timed.take_while(is_within))
     }
 
+    /// When the last state was logged that a message which left at `sent_at` can hold.
+    ///
+    /// Some games always log a `send` just before its states. In others a state that soon after is
+    /// the next step's, whose own timer happened to fire then.
+    fn carried_until(&self, sent_at: Micros) -> Micros {
+        const ROUNDS_SEEN: usize = 8;
+        let is_followed = |at| (self.states_in(at + Micros(1), at + SAME_MOMENT).next()).is_some();
+        let round_before = |at: &Micros| {
+            let count = self.sends.partition_point(|it| it.at < *at - SAME_MOMENT);
+            Some(self.sends.get(count.checked_sub(1)?)?.at)
+        };
+        let earlier = std::iter::successors(round_before(&sent_at), round_before);
+        let mut exceptions = earlier.take(ROUNDS_SEEN).filter(|at| !is_followed(*at));
+        match is_followed(sent_at) && exceptions.nth(1).is_none() {
+            true => sent_at + SAME_MOMENT,
+            false => sent_at,
+        }
+    }
+
     /// The newest tick with a state, when a message left at `sent_at`.
     pub fn tick_sent_at(&self, sent_at: Micros) -> Option<GameTick> {
-        let states = &self.ticked_states;
-        let count = states.partition_point(|(_, it)| it.at <= sent_at + SAME_MOMENT);
+        let (states, until) = (&self.ticked_states, self.carried_until(sent_at));
+        let count = states.partition_point(|(_, it)| it.at <= until);
         let (tick, state) = states.get(count.checked_sub(1)?)?;
         (sent_at - state.at <= FRESH_STATE).then_some(*tick)
     }
 
     /// The states with no tick that were fresh when a message left at `sent_at`, newest first.
     pub fn states_sent_at(&self, sent_at: Micros) -> impl Iterator<Item = &State> {
-        let states = &self.timed_states;
-        let count = states.partition_point(|it| it.at <= sent_at + SAME_MOMENT);
+        let (states, until) = (&self.timed_states, self.carried_until(sent_at));
+        let count = states.partition_point(|it| it.at <= until);
         let earlier = states.range(..count).rev();
         earlier.take_while(move |state| sent_at - state.at <= FRESH_STATE)
     }

@@ -7,17 +7,17 @@ mod design;
 mod motion;
 mod partial;
 mod play;
+mod timers;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use laglab_sim::analysis::findings::Finding;
 use laglab_sim::analysis::findings::FindingKind::{self, *};
-use laglab_sim::analysis::findings::{Finding, Judge};
-use laglab_sim::evidence::recording::Recording;
 use rayon::prelude::*;
 
 use self::design::Design;
-use crate::planted::{FIRST, Logs, import};
+use crate::planted::{FIRST, Logs, import, judge};
 
 /// Every kind that a game's log can show.
 const PLANTED: [FindingKind; 17] = [
@@ -39,14 +39,6 @@ const PLANTED: [FindingKind; 17] = [
     ExtraLag,
     Divergence,
 ];
-
-fn judge(recording: &Recording) -> Judge {
-    let mut judge = Judge::default();
-    recording
-        .scan()
-        .for_each(|frame| judge.push(&frame.unwrap()));
-    judge
-}
 
 fn findings(design: &Design) -> Vec<Finding> {
     let recording = import(&play::logs(design));

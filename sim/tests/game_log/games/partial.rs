@@ -6,7 +6,7 @@ use laglab_sim::analysis::metrics::Failure;
 use super::design::{Design, Logging, Technique};
 use super::motion::Gait;
 use super::{judge, play};
-use crate::planted::{FIRST, Line, Logs, edited, figures, import, is, t};
+use crate::planted::{FIRST, Line, Logs, edited, figures, has_note, import, is, t};
 
 /// Bodies that never rest, on a 144 Hz screen.
 fn logs(fault: Option<FindingKind>, logging: Logging) -> Logs {
@@ -25,7 +25,7 @@ fn logs(fault: Option<FindingKind>, logging: Logging) -> Logs {
     })
 }
 
-fn kinds(logs: &Logs) -> Vec<FindingKind> {
+pub fn kinds(logs: &Logs) -> Vec<FindingKind> {
     let recording = import(logs);
     let findings = judge(&recording).findings(FIRST, recording.bodies());
     findings.iter().map(|it| it.kind).collect()
@@ -192,4 +192,46 @@ fn a_stuck_body_whose_last_bit_flickers_is_still_stuck() {
         true
     });
     assert_eq!(kinds(&flickering), [StuckBody]);
+}
+
+#[test]
+fn a_slow_wall_clock_is_set_by_the_poses_and_changes_no_finding() {
+    let skewed = |fault, skew_s: f64| {
+        edited(&logs(fault, Logging::PosesAlone), |line| {
+            if line.get("side").is_some_and(|side| side == "client") {
+                line["unix_s"] = (line["unix_s"].as_f64().unwrap() + skew_s).into();
+            }
+            true
+        })
+    };
+    for fault in [None, Some(NoInterpolation), Some(StuckBody)] {
+        for skew_s in [0.0, -0.8, -2.3] {
+            let logs = skewed(fault, skew_s);
+            assert_eq!(kinds(&logs), Vec::from_iter(fault), "{skew_s}");
+            let (recording, is_skewed) = (import(&logs), skew_s != 0.0);
+            assert_eq!(has_note(&recording, "set by its poses"), is_skewed);
+            assert_eq!(figures(&recording).view_delay_ms.is_none(), is_skewed);
+        }
+    }
+}
+
+#[test]
+fn a_smooth_picture_that_is_far_behind_or_seldom_drawn_is_not_called_healthy() {
+    let findings = |change: fn(&mut Design)| {
+        let mut design = Design {
+            technique: Technique::Interpolates,
+            gaits: vec![Gait::Circles],
+            is_lossy: false,
+            logging: Logging::Everything,
+            ..Design::new(7, None)
+        };
+        change(&mut design);
+        let logs = play::logs(&design);
+        assert_eq!(kinds(&logs), []);
+        figures(&import(&logs)).findings
+    };
+    assert_eq!(findings(|it| it.screen_hz = 30.0), Some(0));
+    assert_eq!(findings(|it| it.screen_hz = 12.0), None);
+    assert_eq!(findings(|it| it.delay_s = 0.6), Some(0));
+    assert_eq!(findings(|it| it.delay_s = 1.3), None);
 }

@@ -8,7 +8,7 @@ mod relayed;
 use std::collections::BTreeMap;
 
 use laglab_netcore::time::Micros;
-use laglab_sim::analysis::findings::{Finding, FindingKind, Judge};
+use laglab_sim::analysis::findings::{Finding, FindingKind};
 use laglab_sim::evidence::recording::{Budget, Progress, Recording};
 use laglab_sim::ingest::capture::SeenPacket;
 use laglab_sim::ingest::game_log::{LogId, LogWatch};
@@ -16,7 +16,7 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use serde_json::Value;
 
-use crate::planted::Logs;
+use crate::planted::{Logs, judge};
 
 /// The wall clock when a made-up game starts.
 const UNIX_S: f64 = 1_790_000_000.0;
@@ -194,8 +194,7 @@ fn watch_with(
 
 /// Each player's name and findings, worst first.
 fn findings(recording: &Recording) -> Vec<(String, Vec<Finding>)> {
-    let mut judge = Judge::default();
-    recording.scan().for_each(|it| judge.push(&it.unwrap()));
+    let judge = judge(recording);
     let names = &recording.contents().client_names;
     let of = |id| (names[&id].clone(), judge.findings(id, recording.bodies()));
     let mut all: Vec<_> = judge.clients().map(of).collect();

@@ -27,6 +27,7 @@ use super::{Finding, FindingKind, Moment};
 use crate::evidence::frame::{
     BodyList, ClientId, Content, Frame, LogItem, Machine, NoticeKind, Standing, ValueName,
 };
+use crate::words::printable;
 
 /// Nothing else can be trusted in a game that is out of sync.
 const DESYNC_SEVERITY: f32 = 1e6;
@@ -282,9 +283,7 @@ impl Agreement {
         let ours = if let Some((tick, _)) = self.out_of_sync(client) {
             format!("Out of sync from tick {tick}")
         } else if let Some(other) = self.other_out_of_sync(client) {
-            let name = self
-                .name(Machine::Client(other))
-                .replace(char::is_control, " ");
+            let name = printable(self.name(Machine::Client(other)));
             format!("It agrees with the majority, but {name} is out of sync")
         } else if let Some(tick) = self.doubtful_from(client) {
             format!("Perhaps out of sync from tick {tick}")

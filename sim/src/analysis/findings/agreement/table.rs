@@ -11,6 +11,7 @@ use super::compare::{Camp, Exempt, Gap, is_same_checksum};
 use super::ledger::{Entry, Row, Values};
 use super::score::Parting;
 use crate::evidence::frame::{ClientId, Machine, Scalar, ValueName};
+use crate::words::printable;
 
 const MOST_ROWS: usize = 100;
 const MOST_INPUTS_A_TICK: usize = 8;
@@ -166,7 +167,7 @@ impl fmt::Display for Desync {
             let cells = [tick.to_string(), name.to_string()]
                 .into_iter()
                 .chain(cells);
-            Vec::from_iter(cells.map(|it| it.replace(char::is_control, " ")))
+            Vec::from_iter(cells.map(printable))
         };
         let of_value = |it: &Compared| row(&it.tick, &it.name, &it.values);
         let names = Vec::from_iter(self.machines.iter().map(|it| Some(it.join(", "))));

@@ -1,5 +1,6 @@
 //! A desync in plain sentences, and what to look for.
 
+use crate::words::printable;
 use std::fmt::Display;
 
 use super::compare::Gap;
@@ -10,8 +11,7 @@ const MOST_NAMED: usize = 4;
 
 /// A user's text between backticks, with nothing in it that could end them or move a terminal's cursor.
 pub fn code(text: impl Display) -> String {
-    let text = text.to_string().replace(char::is_control, " ");
-    format!("`{}`", text.replace('`', "'"))
+    format!("`{}`", printable(text).replace('`', "'"))
 }
 
 /// Such as "a, b and c", or the first few of `count` and how many more there are.

@@ -17,7 +17,7 @@ pub struct Seen {
 
 pub fn look(it: &Break) -> Option<Seen> {
     let worst = it.worst();
-    let frame = worst.frame;
+    let frame = &worst.frame;
     let is_sudden = it.longest_hold() <= frame.length * 2
         && it
             .steps()

@@ -10,12 +10,14 @@ pub const ADVICE: &str = "Compare the client's simulation with the server's, and
 pub struct Seen {
     metres: f32,
     is_predicted: bool,
+    knows_arrivals: bool,
 }
 
 pub fn look(it: &Break) -> Option<Seen> {
     it.is_guessed().then(|| Seen {
         metres: it.worst().pace.error_m,
         is_predicted: it.is_predicted,
+        knows_arrivals: it.knows_arrivals(),
     })
 }
 
@@ -39,7 +41,13 @@ impl Seen {
             true => {
                 "It is predicted, so the prediction was wrong, or else an input reached the server late"
             }
-            false => "It is drawn ahead of its updates, so a guess was put right",
+            false if self.knows_arrivals => {
+                "It is drawn ahead of its updates, so a guess was put right"
+            }
+            false => {
+                "It seems to be drawn ahead of its updates, so a guess was put right, or else the machines' \
+                 clocks disagree; log `recv` to tell"
+            }
         };
         format!(
             "{body} is pulled {} off its pace in one frame. {how}.",

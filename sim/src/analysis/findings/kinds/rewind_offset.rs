@@ -144,12 +144,11 @@ impl Watch {
         self.mostly(|it| it.offset.abs() < self.least_offset() * 2) || self.look().is_some()
     }
 
-    /// Says so, if a log's server denies many hits and no offset accounts for it.
-    pub fn denials(&self) -> Option<String> {
+    /// How many hits were denied, and of how many, if a log's server denies many and no offset accounts for it.
+    pub fn denials(&self) -> Option<(u32, u32)> {
         let Self { hits, denied, .. } = *self;
         let is_many = denied >= LEAST_DENIED && f64::from(denied) >= DENIED_SHARE * f64::from(hits);
-        (self.has_logged_shots && is_many && self.look().is_none())
-            .then(|| format!("the server denied {denied} of the {hits} shots that hit on screen"))
+        (self.has_logged_shots && is_many && self.look().is_none()).then_some((denied, hits))
     }
 
     /// Why a log's shots show neither an offset nor that there is none.

@@ -23,9 +23,9 @@ pub fn look(it: &Break, others_move: Option<bool>) -> Option<Seen> {
     let later = it.context[it.own.end - 1..]
         .iter()
         .take_while(|step| step.is_still());
-    let held = later
-        .last()
-        .map_or(it.longest_hold(), |step| it.hold_of(&[*step]));
+    let held = later.last().map_or(it.longest_hold(), |step| {
+        it.hold_of(std::slice::from_ref(step))
+    });
     let is_fed = match it.knows_arrivals() {
         true => {
             let updates = it

@@ -24,7 +24,7 @@ pub fn look(it: &Break) -> Option<Seen> {
     if !is_faithful(it) || blips < LEAST_BLIPS {
         return None;
     }
-    let (first, last) = (it.first().frame, it.last().frame);
+    let (first, last) = (&it.first().frame, &it.last().frame);
     let (from, to) = (
         first.game_time - first.length * 3,
         last.game_time + last.length * 3,

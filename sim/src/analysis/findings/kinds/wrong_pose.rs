@@ -9,7 +9,7 @@ use crate::analysis::findings::picture::{Break, Step};
 /// A shorter hold is a skipped step, and not a wait.
 const LEAST_WAIT: Micros = Micros::from_millis(45);
 
-const LEAST_FLICKER: usize = 5;
+const LEAST_FLASHES: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Seen {
@@ -61,18 +61,18 @@ pub fn look_for_flash(it: &Break) -> Option<Seen> {
 }
 
 /// Flashes that come again and again, which no network causes.
-pub fn look_for_flicker(it: &Break) -> Option<Seen> {
+pub fn look_for_repeated_flashes(it: &Break) -> Option<Seen> {
     let backs = it
         .context
         .array_windows()
         .filter(|[a, b]| b.goes_back() && !a.goes_back());
-    look_for_flash(it).filter(|_| backs.count() >= LEAST_FLICKER)
+    look_for_flash(it).filter(|_| backs.count() >= LEAST_FLASHES)
 }
 
 pub fn look_for_blinks(it: &Break) -> Option<Seen> {
     it.steps()
         .iter()
-        .any(|step| step.flickers)
+        .any(|step| step.is_blinking)
         .then_some(Seen::Blinks)
 }
 
@@ -91,7 +91,7 @@ pub fn look(it: &Break) -> Option<Seen> {
     if held >= LEAST_WAIT && it.ran_dry() == Some(false) && it.knows_arrivals() {
         return Some(Seen::Wait { held });
     }
-    let first = it.first().frame;
+    let first = &it.first().frame;
     let had_all = first.clock.is_some() && it.steps().iter().all(|step| !step.frame.is_stalled);
     (had_all
         && it.worst().pace.is_steady

@@ -1,6 +1,7 @@
 //! Follows one shown body, and finds where its motion broke.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::Vec3;
 use laglab_netcore::time::{Micros, Tick};
@@ -21,7 +22,7 @@ const ONE_BREAK: Micros = Micros::from_millis(120);
 const LONGEST_BREAK: Micros = Micros::from_secs(1);
 /// How much of the motion before a break helps to say what kind it is.
 const CONTEXT: Micros = Micros::from_millis(1500);
-/// A body that is missing from the picture this briefly, this often, flickers.
+/// A body that is missing from the picture this briefly, this often, is blinking.
 const LONGEST_BLINK: Micros = Micros::from_millis(150);
 const BLINKS_APART: Micros = Micros::from_millis(700);
 const LEAST_BLINKS: u32 = 3;
@@ -59,18 +60,15 @@ pub struct ShownBody {
 }
 
 impl ShownBody {
-    pub fn new(sprite: &Sprite, frame: &Drawn) -> Self {
+    pub fn new(sprite: &Sprite, frame: &Arc<Drawn>) -> Self {
         Self {
             id: sprite.id,
             kind: sprite.kind,
             teleports: sprite.teleports,
             appeared_at: frame.game_time,
             last: Step {
-                frame: *frame,
-                position: sprite.position,
                 is_cut: true,
-                still_since: frame.game_time,
-                ..Step::default()
+                ..Step::still(frame, sprite.position, frame.game_time)
             },
             last_number: frame.number,
             steps: Vec::new(),
@@ -94,7 +92,7 @@ impl ShownBody {
     }
 
     /// Takes its pose in the last of `frames`.
-    pub fn push(&mut self, sprite: &Sprite, frames: &[Drawn], is_marked_predicted: bool) {
+    pub fn push(&mut self, sprite: &Sprite, frames: &[Arc<Drawn>], is_marked_predicted: bool) {
         let frame = &frames[frames.len() - 1];
         let is_back = frame.number != self.last_number + 1;
         let is_cut = sprite.teleports != self.teleports || is_back;
@@ -130,19 +128,19 @@ impl ShownBody {
                 },
             );
         }
-        let flickers = is_back && self.blinks.0 == frame.at && self.blinks.1 >= LEAST_BLINKS;
+        let is_blinking = is_back && self.blinks.0 == frame.at && self.blinks.1 >= LEAST_BLINKS;
         let rounding_m = self.rounding.unit_m();
         self.is_marked_predicted = is_marked_predicted;
         self.teleports = sprite.teleports;
         self.last = Step {
-            frame: *frame,
+            frame: frame.clone(),
             position,
             moved,
             is_cut,
-            flickers,
-            is_off: flickers,
+            is_blinking,
+            is_off: is_blinking,
             pace: Pace {
-                error: f32::from(flickers),
+                error: f32::from(is_blinking),
                 ..Pace::default()
             },
             still_since: match moved == Vec3::ZERO && !is_cut {
@@ -161,29 +159,24 @@ impl ShownBody {
                 .updates
                 .map_or(0.0, |(_, [newest, _])| position.distance(newest)),
         };
-        self.steps.push(self.last);
+        self.steps.push(self.last.clone());
     }
 
-    fn catch_up(&mut self, frames: &[Drawn]) {
+    fn catch_up(&mut self, frames: &[Arc<Drawn>]) {
         if let Some(index) = self.last_number.checked_sub(frames[0].number) {
-            self.last.frame = frames[index];
+            self.last.frame = frames[index].clone();
         }
     }
 
     /// Writes out the steps of a rest.
-    fn wake(&mut self, frames: &[Drawn]) {
+    fn wake(&mut self, frames: &[Arc<Drawn>]) {
         let from = self.judged_until - pace::REACH_BACK;
-        let rested = |frame: &&Drawn| {
+        let rested = |frame: &&Arc<Drawn>| {
             frame.at > from
                 && frame.game_time >= self.last.still_since
                 && frame.number <= self.last.frame.number
         };
-        let step = |frame: &Drawn| Step {
-            frame: *frame,
-            position: self.last.position,
-            still_since: self.last.still_since,
-            ..Step::default()
-        };
+        let step = |frame| Step::still(frame, self.last.position, self.last.still_since);
         self.steps.extend(frames.iter().filter(rested).map(step));
     }
 
@@ -211,7 +204,7 @@ impl ShownBody {
         until: Micros,
         is_last: bool,
         others_lag: Option<Micros>,
-        frames: &[Drawn],
+        frames: &[Arc<Drawn>],
         truth: &TruePaths,
         observer: &mut impl Observer,
     ) {
@@ -219,7 +212,7 @@ impl ShownBody {
         let until = until.max(self.judged_until);
         self.catch_up(frames);
         let path = truth.of(self.id);
-        let frame = self.last.frame;
+        let frame = *self.last.frame;
         let lag = (self.lag)
             .or(frame.predicted_lag.filter(|_| self.is_marked_predicted))
             .or(frame.clock.filter(|_| !frame.is_stalled).map(|it| it.lag))
@@ -361,7 +354,7 @@ impl ShownBody {
 
     /// Whether it is drawn from the client's own simulation, and not from updates.
     fn is_predicted(&self) -> bool {
-        let frame = self.last.frame;
+        let frame = *self.last.frame;
         self.is_marked_predicted
             || match (self.lag, frame.predicted_lag, frame.clock) {
                 (Some(lag), Some(ahead), Some(clock)) => lag < (ahead + clock.lag) / 2,

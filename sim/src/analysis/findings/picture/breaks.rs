@@ -133,7 +133,7 @@ impl Break<'_> {
     /// Whether the game's render clock is known, and was itself off its pace.
     pub fn has_uneven_clock(&self) -> bool {
         self.off_pace().any(|step| {
-            let Drawn { clock, length, .. } = step.frame;
+            let Drawn { clock, length, .. } = *step.frame;
             clock.is_some_and(|clock| (clock.moved - length).abs() * 5 > length * 2)
         })
     }
@@ -150,7 +150,7 @@ impl Break<'_> {
         const SETTING_OFF_FRAMES: usize = 3;
         let steps = &self.context[self.own.start.saturating_sub(1)..self.own.end];
         let waited = steps.partition_point(|step| step.still_since == self.appeared_at);
-        let Drawn { clock, length, .. } = self.first().frame;
+        let Drawn { clock, length, .. } = *self.first().frame;
         waited > 0
             && steps.len() - waited <= SETTING_OFF_FRAMES
             && clock.is_some_and(|clock| self.longest_hold() <= clock.lag + length)

@@ -13,6 +13,8 @@ mod ripple;
 mod rounding;
 mod step;
 
+use std::sync::Arc;
+
 use laglab_netcore::time::Micros;
 
 use self::body::ShownBody;
@@ -28,7 +30,7 @@ const KEPT_FRAMES: Micros = Micros::from_secs(2);
 /// One client's recent pictures.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Screen {
-    frames: Vec<Drawn>,
+    frames: Vec<Arc<Drawn>>,
     /// In order of id.
     bodies: Vec<ShownBody>,
     judged_until: Option<Micros>,
@@ -45,7 +47,8 @@ impl Screen {
 
     pub fn draw(&mut self, frame: Drawn, display: &DisplayFrame) {
         self.judged_until.get_or_insert(frame.at);
-        self.frames.push(frame);
+        let frame = Arc::new(frame);
+        self.frames.push(frame.clone());
         let mut index = 0;
         for sprite in &display.picture.sprites {
             while self.bodies.get(index).is_some_and(|it| it.id < sprite.id) {

@@ -4,6 +4,8 @@
 //! velocities. So a step is on pace if it is near such a blend, whatever the game's technique, and
 //! however its players stop, turn and bounce.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use laglab_netcore::time::Micros;
 
@@ -38,21 +40,18 @@ const LEFT_BEHIND_M: f32 = 0.1;
 /// With no truth, a body's pace is its mean velocity over these times before and after.
 const OWN_SPANS: [Micros; 2] = [Micros::from_millis(200), Micros::from_millis(50)];
 
-/// A leg of the truth, with its velocity once blips are taken out.
-#[derive(Clone, Copy, Debug)]
-struct EvenLeg {
-    leg: Leg,
-    even: Vec3,
-}
-
 /// One body's true motion around a stretch of its steps.
 pub struct Pacer<'a> {
     path: &'a TruePath,
     lag: Micros,
     least_m: f32,
     stretch: (Micros, Micros),
-    /// Worked out only when some step needs a closer look.
-    legs: Vec<EvenLeg>,
+    /// Fetched only when some step needs a closer look.
+    legs: Vec<Leg>,
+    /// Each leg's velocity once blips are taken out, as far as steps have needed them.
+    evens: Vec<Vec3>,
+    /// The velocities that the step in hand may be a blend of.
+    blend: Vec<Vec3>,
 }
 
 /// The instants whose truth a frame drawn from `start` to `end` can rest on.
@@ -74,6 +73,8 @@ impl<'a> Pacer<'a> {
             least_m,
             stretch: reach(from, to, lag),
             legs: Vec::new(),
+            evens: Vec::new(),
+            blend: Vec::new(),
         }
     }
 
@@ -107,20 +108,28 @@ impl<'a> Pacer<'a> {
         ))
     }
 
-    fn look_closer(&mut self, step: &Step, before: &Step, last_mps: f32) -> (Pace, bool) {
+    /// Makes ready the legs between two instants, and says where they are. Steps come in order of time.
+    fn prepare(&mut self, from: Micros, to: Micros) -> Range<usize> {
         if self.legs.is_empty() {
-            self.legs = even_legs(self.path, self.stretch);
+            self.legs = legs_with_bursts_cut(self.path, self.stretch);
         }
+        let first = self.legs.partition_point(|it| it.end <= from);
+        let end = first + self.legs[first..].partition_point(|it| it.start < to);
+        self.evens.resize(self.evens.len().max(first), Vec3::ZERO);
+        let even = |index| without_blip(&self.legs, index).unwrap_or(self.legs[index].velocity);
+        self.evens.extend((self.evens.len()..end).map(even));
+        first..end
+    }
+
+    fn look_closer(&mut self, step: &Step, before: &Step, last_mps: f32) -> (Pace, bool) {
         let now = step.frame.game_time;
         let (from, to) = reach(now - step.frame.length, now, self.lag);
-        let first = self.legs.partition_point(|it| it.leg.end <= from);
-        let count = self.legs[first..].partition_point(|it| it.leg.start < to);
-        let legs = &self.legs[first..first + count];
+        let near = self.prepare(from, to);
+        let (legs, evens) = (&self.legs[near.clone()], &self.evens[near]);
         // Around a teleport any step may be right, unless it goes further than the truth did in all,
         // or the body has been left behind.
-        let travel_m = || legs.iter().map(|it| it.leg.length_m).sum::<f32>();
-        if legs.iter().any(|it| it.leg.is_cut)
-            && step.moved.length() < 1.5 * travel_m() + self.least_m
+        let travel_m = || legs.iter().map(|it| it.length_m).sum::<f32>();
+        if legs.iter().any(|it| it.is_cut) && step.moved.length() < 1.5 * travel_m() + self.least_m
         {
             let is_left = step.is_still() && self.should_move(step, 0.0, 0.0, from);
             let pace = Pace {
@@ -131,9 +140,10 @@ impl<'a> Pacer<'a> {
         }
         // A body waits where it appears and where it ends.
         let has_end = self.path.start() > from || self.path.end() < now - self.lag + REACH_AHEAD;
-        let evens = legs.iter().map(|it| it.even);
-        let evens = evens.chain(has_end.then_some(Vec3::ZERO));
-        let Some((mut pace, nearest)) = against(step, evens.clone()) else {
+        self.blend.clear();
+        self.blend.extend(evens);
+        self.blend.extend(has_end.then_some(Vec3::ZERO));
+        let Some((mut pace, nearest)) = against(step, &self.blend) else {
             return Default::default();
         };
         // An eased body is still turning from a velocity that the truth had long before. So a step
@@ -162,15 +172,13 @@ impl<'a> Pacer<'a> {
             let course = nearest.normalize_or_zero();
             // In a stall it matters only whether the truth went on from there.
             let instant = now - self.lag;
-            let is_next =
-                |it: &&EvenLeg| it.leg.end > instant && it.leg.start < instant + REACH_AHEAD / 2;
+            let is_next = |it: &Leg| it.end > instant && it.start < instant + REACH_AHEAD / 2;
             match step.frame.is_stalled && step.is_at_newest == Some(true) {
-                true => legs
-                    .iter()
-                    .filter(is_next)
-                    .map(|it| it.even.length())
+                true => (legs.iter().zip(evens))
+                    .filter(|(leg, _)| is_next(leg))
+                    .map(|(_, even)| even.length())
                     .reduce(f32::min),
-                false => evens.clone().map(|it| it.dot(course)).reduce(f32::min),
+                false => self.blend.iter().map(|it| it.dot(course)).reduce(f32::min),
             }
             .unwrap_or_default()
         };
@@ -178,9 +186,10 @@ impl<'a> Pacer<'a> {
             (pace.error, is_off) = (1.0, true);
             pace.speed_mps = pace.speed_mps.max(last_mps);
         } else if pace.error > PLAINLY_RIGHT {
-            let raws = evens.chain(legs.iter().map(|it| it.leg.velocity));
-            pace.is_faithful =
-                against(step, raws).is_some_and(|(raw, _)| raw.error_m < 0.3 * pace.error_m);
+            self.blend.extend(legs.iter().map(|it| it.velocity));
+            let raw = nearest_blend(&self.blend, step.velocity());
+            pace.is_faithful = raw
+                .is_some_and(|raw| compare(step, raw, pace.speed_mps).error_m < 0.3 * pace.error_m);
         }
         (pace, is_off)
     }
@@ -239,19 +248,14 @@ fn compare(step: &Step, nearest: Vec3, speed_mps: f32) -> Pace {
 }
 
 /// Compares a step with every blend of `velocities`, and gives the nearest too.
-fn against(step: &Step, velocities: impl Iterator<Item = Vec3> + Clone) -> Option<(Pace, Vec3)> {
-    let nearest = nearest_blend(velocities.clone(), step.velocity())?;
-    let most = |a: f32, b: f32| a.max(b);
-    let speed_mps = velocities
-        .clone()
-        .map(Vec3::length_squared)
-        .fold(0.0, most)
-        .sqrt();
-    let mean = velocities.clone().sum::<Vec3>() / velocities.clone().count() as f32;
-    let spread = velocities
-        .map(|it| it.distance_squared(mean))
-        .fold(0.0, most)
-        .sqrt();
+fn against(step: &Step, velocities: &[Vec3]) -> Option<(Pace, Vec3)> {
+    let nearest = nearest_blend(velocities, step.velocity())?;
+    let furthest_from = |centre: Vec3| {
+        let squares = velocities.iter().map(|it| it.distance_squared(centre));
+        squares.fold(0.0, f32::max).sqrt()
+    };
+    let mean = velocities.iter().sum::<Vec3>() / velocities.len() as f32;
+    let (speed_mps, spread) = (furthest_from(Vec3::ZERO), furthest_from(mean));
     let pace = Pace {
         is_steady: spread < STEADY * speed_mps,
         ..compare(step, nearest, speed_mps)
@@ -259,39 +263,43 @@ fn against(step: &Step, velocities: impl Iterator<Item = Vec3> + Clone) -> Optio
     Some((pace, nearest))
 }
 
-fn even_legs(path: &TruePath, (from, to): (Micros, Micros)) -> Vec<EvenLeg> {
-    let legs: Vec<Leg> = path
-        .legs(from - LONGEST_TELEPORT, to + LONGEST_TELEPORT)
-        .collect();
+fn legs_with_bursts_cut(path: &TruePath, (from, to): (Micros, Micros)) -> Vec<Leg> {
     let speed_at = |time| path.at(time).map_or(0.0, |(_, velocity)| velocity.length());
-    let even = |(index, leg): (usize, &Leg)| {
+    let cut = |leg: Leg| {
         let speed_mps = leg.velocity.length();
         let is_burst = speed_mps > LEAST_TELEPORT_MPS
             && [leg.start - LONGEST_TELEPORT, leg.end + LONGEST_TELEPORT]
                 .into_iter()
                 .all(|time| speed_mps > TELEPORT_TIMES * speed_at(time));
-        EvenLeg {
-            leg: Leg {
-                is_cut: leg.is_cut || is_burst,
-                ..*leg
-            },
-            even: without_blip(&legs, index).unwrap_or(leg.velocity),
+        Leg {
+            is_cut: leg.is_cut || is_burst,
+            ..leg
         }
     };
-    legs.iter().enumerate().map(even).collect()
+    let legs = path.legs(from - LONGEST_TELEPORT, to + LONGEST_TELEPORT);
+    legs.map(cut).collect()
 }
 
 /// The usual velocity around a leg, if the body keeps to one line there at a fair pace.
 fn without_blip(legs: &[Leg], index: usize) -> Option<Vec3> {
     let leg = legs[index];
-    let first = legs.partition_point(|it| it.end <= leg.start - BLIP);
-    let end = legs.partition_point(|it| it.start < leg.end + BLIP);
+    if leg.end - leg.start > BLIP {
+        return None;
+    }
+    let earlier = legs[..index].iter().rev();
+    let first = index - earlier.take_while(|it| it.end > leg.start - BLIP).count();
+    let later = legs[index..].iter();
+    let end = index + later.take_while(|it| it.start < leg.end + BLIP).count();
     let around = legs[first..end].iter().map(|it| it.velocity);
-    let fastest =
-        (around.clone()).max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
-    let top_mps = fastest.length();
-    let is_even = |it: Vec3| it.distance(leg.velocity) < PLAINLY_RIGHT * top_mps;
-    if leg.end - leg.start > BLIP || around.clone().all(is_even) {
+    let (mut fastest, mut top_square, mut widest_square) = (Vec3::ZERO, 0.0, 0.0);
+    for velocity in around.clone() {
+        if velocity.length_squared() >= top_square {
+            (fastest, top_square) = (velocity, velocity.length_squared());
+        }
+        widest_square = velocity.distance_squared(leg.velocity).max(widest_square);
+    }
+    let top_mps = top_square.sqrt();
+    if widest_square.sqrt() <= PLAINLY_RIGHT * top_mps {
         return None;
     }
     let course = around
@@ -300,6 +308,9 @@ fn without_blip(legs: &[Leg], index: usize) -> Option<Vec3> {
         .sum::<Vec3>()
         .try_normalize()?;
     let is_in_line = |it: Vec3| it.dot(course).abs() >= 0.9 * it.length();
+    if !around.clone().all(is_in_line) {
+        return None;
+    }
     let edges = legs[first..end]
         .array_windows()
         .map(|[a, b]| (b.velocity - a.velocity).dot(course));
@@ -322,7 +333,7 @@ fn without_blip(legs: &[Leg], index: usize) -> Option<Vec3> {
             .map(|it| weight(it) * it.velocity.dot(course));
         weighted.sum::<f32>() / legs[first..end].iter().map(weight).sum::<f32>()
     };
-    (around.clone().all(is_in_line) && along_mps.abs() > 0.3 * top_mps).then(|| course * along_mps)
+    (along_mps.abs() > 0.3 * top_mps).then(|| course * along_mps)
 }
 
 /// Judges `steps[index]` with no truth, against the body's own pace before and after it.
@@ -349,9 +360,8 @@ pub fn by_own_pace(steps: &[Step], index: usize, least_m: f32) -> (Pace, bool) {
         return Default::default();
     };
     let is_steady = long[0].distance(long[1]) < STEADY * long[0].length();
-    let steady = against(step, long.into_iter()).filter(|_| is_steady);
-    let Some((mut pace, _)) = steady.or_else(|| against(step, long.into_iter().chain(short)))
-    else {
+    let steady = against(step, &long).filter(|_| is_steady);
+    let Some((mut pace, _)) = steady.or_else(|| against(step, [long, short].as_flattened())) else {
         return Default::default();
     };
     pace.is_steady = steady.is_some();

@@ -1,5 +1,7 @@
 //! One body's move in one drawn frame.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use laglab_netcore::time::Micros;
 
@@ -68,15 +70,16 @@ pub struct Pace {
     pub has_truth: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Step {
-    pub frame: Drawn,
+    /// Shared, since seconds of steps are kept for every moving body.
+    pub frame: Arc<Drawn>,
     pub position: Vec3,
     pub moved: Vec3,
     /// The body has just appeared or teleported, so it took no step.
     pub is_cut: bool,
     /// It is back after a few frames' absence, and not for the first time.
-    pub flickers: bool,
+    pub is_blinking: bool,
     /// When it last moved.
     pub still_since: Micros,
     /// Whether it stands where its newest update put it, if updates' contents are known.
@@ -88,6 +91,22 @@ pub struct Step {
 }
 
 impl Step {
+    /// One that stays at `position`.
+    pub(super) fn still(frame: &Arc<Drawn>, position: Vec3, since: Micros) -> Self {
+        Self {
+            frame: frame.clone(),
+            position,
+            moved: Vec3::ZERO,
+            is_cut: false,
+            is_blinking: false,
+            still_since: since,
+            is_at_newest: None,
+            to_newest_m: 0.0,
+            pace: Pace::default(),
+            is_off: false,
+        }
+    }
+
     /// Whether its client had nothing newer to show. Some stop a frame short of the newest update.
     pub fn is_dry(&self) -> bool {
         let frame_m = self.pace.speed_mps * self.frame.length.as_secs_f32();

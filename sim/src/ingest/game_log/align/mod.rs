@@ -18,6 +18,7 @@ mod process;
 mod pulse;
 mod roster;
 mod same_run;
+mod skew;
 
 use laglab_netcore::time::Micros;
 

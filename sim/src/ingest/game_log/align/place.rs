@@ -10,6 +10,7 @@ use super::clock::Clock;
 use super::link::pairing;
 use super::process::{Process, Setting};
 use super::same_run::{self, Paths};
+use super::skew;
 use crate::ingest::game_log::bodies::NameHash;
 use crate::ingest::game_log::file::LogError;
 use crate::ingest::game_log::header::Version;
@@ -81,6 +82,11 @@ impl Search<'_> {
     }
 
     fn by_wall_clock(&self, log: &Process, offset: Micros) -> Result<Outcome, LogError> {
+        // Growing logs are on one machine, and so on one clock.
+        let skew = (log.reader.pipe.is_none())
+            .then(|| skew::find(self.all, log, &Clock::starting_at(offset)))
+            .flatten();
+        let offset = offset + skew.unwrap_or_default();
         let entered_at = offset + log.entered_at().unwrap_or_default();
         let placed = || self.all.iter().filter(|it| it.is_placed());
         let last_end = placed().map(Process::end).max().unwrap_or_default();
@@ -111,11 +117,24 @@ impl Search<'_> {
             return Ok(Outcome::NotYet(None));
         }
         let clock = Clock::starting_at(offset);
-        let paths = same_run::compare_paths(self.all, log, &clock);
+        let (setting, warning) = match skew {
+            Some(skew) => {
+                let (file, seconds) = (log.file(), skew.as_secs_f64());
+                let words = format!(
+                    "{file}: by `unix_s` it shows bodies before their owner moved them, so its wall clock is \
+                     taken to be about {seconds:.1} s slow"
+                );
+                (Setting::Poses, Some(words))
+            }
+            None => {
+                let paths = same_run::compare_paths(self.all, log, &clock);
+                (Setting::WallClock, self.warning(log, paths)?)
+            }
+        };
         Ok(Outcome::Placed {
-            warning: self.warning(log, paths)?,
             clock,
-            setting: Setting::WallClock,
+            setting,
+            warning,
         })
     }
 

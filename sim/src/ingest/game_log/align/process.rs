@@ -27,6 +27,8 @@ pub(in crate::ingest::game_log) enum Setting {
     /// The messages from another process, which is given by its place in the list.
     Messages(usize),
     WallClock,
+    /// Its poses, which showed that its wall clock is slow.
+    Poses,
     /// Nothing, so its first line is put at the session's start.
     Nothing,
 }

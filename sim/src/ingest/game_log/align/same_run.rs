@@ -136,12 +136,38 @@ pub(super) fn check_messages(
     }
 }
 
+/// The placed logs that have true states.
+pub(super) fn owners(all: &[Process]) -> impl Iterator<Item = &Process> {
+    (all.iter()).filter(|it| it.is_placed() && it.log.seen.state.is_some())
+}
+
+/// Some of the moving poses that `log` draws from updates, with their times on its own clock.
+pub(super) fn sampled_moves(log: &Process) -> impl Iterator<Item = (Micros, &LoggedPose)> {
+    let frames = &log.log.frames;
+    let mut next_at = Micros(i64::MIN);
+    (frames.iter().zip(frames.iter().skip(1))).flat_map(move |(before, frame)| {
+        let has_moved = |pose: &&LoggedPose| {
+            let before = pose_of(&before.poses, &pose.body);
+            !pose.is_predicted && before.is_some_and(|it| it.position != pose.position)
+        };
+        let wanted = if frame.at < next_at {
+            0
+        } else {
+            SAMPLED_BODIES
+        };
+        let mut moves = frame.poses.iter().filter(has_moved).take(wanted).peekable();
+        if moves.peek().is_some() {
+            next_at = frame.at + SAMPLE_SPACING;
+        }
+        moves.map(|pose| (frame.at, pose))
+    })
+}
+
 /// `clock` is the one that `log` would have.
 pub(super) fn compare_paths(all: &[Process], log: &Process, clock: &Clock) -> Paths {
-    let owners = || (all.iter()).filter(|it| it.is_placed() && it.log.seen.state.is_some());
     let frames = &log.log.frames;
     let mut shown = frames.iter().flat_map(|frame| &frame.poses).peekable();
-    let mut truth = owners()
+    let mut truth = owners(all)
         .flat_map(|it| it.log.states())
         .flat_map(|it| &it.poses);
     if let Some((first, other)) = shown.peek().copied().zip(truth.next())
@@ -152,24 +178,13 @@ pub(super) fn compare_paths(all: &[Process], log: &Process, clock: &Clock) -> Pa
             first.body.name, other.body.name
         ));
     }
-    let (mut judged, mut strays, mut next_at) = (0, Vec::new(), Micros(i64::MIN));
-    for (before, frame) in frames.iter().zip(frames.iter().skip(1)) {
-        if frame.at < next_at || judged >= ENOUGH_SAMPLES {
-            continue;
-        }
-        let has_moved = |pose: &&LoggedPose| {
-            let before = pose_of(&before.poses, &pose.body);
-            !pose.is_predicted && before.is_some_and(|it| it.position != pose.position)
-        };
-        for pose in frame.poses.iter().filter(has_moved).take(SAMPLED_BODIES) {
-            next_at = frame.at + SAMPLE_SPACING;
-            let at = clock.session_time(frame.at);
-            if let Some(is_stray) = owners().find_map(|owner| is_off_path(owner, at, pose)) {
-                judged += 1;
-                strays.extend(is_stray.then_some(&pose.body.name));
-            }
-        }
-    }
+    let verdicts = sampled_moves(log).filter_map(|(at, pose)| {
+        let at = clock.session_time(at);
+        let is_stray = owners(all).find_map(|owner| is_off_path(owner, at, pose))?;
+        Some(is_stray.then_some(&pose.body.name))
+    });
+    let verdicts = Vec::from_iter(verdicts.take(ENOUGH_SAMPLES));
+    let (judged, strays) = (verdicts.len(), Vec::from_iter(verdicts.iter().flatten()));
     match strays.first() {
         _ if judged < FEWEST_SAMPLES => Paths::Unknown,
         Some(body) if strays.len() * 5 > judged * 4 => Paths::Differ(format!(

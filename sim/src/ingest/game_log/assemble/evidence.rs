@@ -60,6 +60,6 @@ fn is_timed(process: &Process) -> bool {
     match process.setting {
         Some(Setting::Base | Setting::WallClock) => true,
         Some(Setting::Messages(_)) => process.log.seen.recv.first_at.is_some(),
-        Some(Setting::Nothing) | None => false,
+        Some(Setting::Poses | Setting::Nothing) | None => false,
     }
 }

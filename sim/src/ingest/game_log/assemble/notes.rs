@@ -8,9 +8,9 @@ use crate::analysis::metrics::{advice_on_logging, rounded};
 use crate::evidence::frame::ClientId;
 use crate::ingest::game_log::align::{Inbox, Process, Run, Setting};
 use crate::ingest::game_log::bodies::NameHash;
-use crate::ingest::game_log::file::counted;
 use crate::ingest::game_log::timeline::HITCH;
 use crate::median::median;
+use crate::words::counted;
 
 const NOTABLE_RATE_SHARE: f64 = 0.02;
 const NOTABLE_DRIFT: f64 = 100e-6;
@@ -68,6 +68,9 @@ fn clock(run: &Run, process: &Process, inbox: &Inbox) -> Option<String> {
         (Some(Setting::Base), _) => return None,
         (Some(Setting::WallClock), _) => {
             "its clock is set by `unix_s`, which is exact on one machine, and otherwise as good as the machines' clocks".into()
+        }
+        (Some(Setting::Poses), _) => {
+            "its clock is set by its poses, so its delay is unknown; log `send` and `recv` to measure it".into()
         }
         (Some(Setting::Nothing), _) if !run.base().log.is_source() => {
             "with no server's log, its time counts from its own first line".into()

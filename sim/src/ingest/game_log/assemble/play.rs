@@ -11,8 +11,8 @@ use crate::evidence::frame::{AppliedInput, ClientFrame, ClientId, Frame, LogItem
 use crate::evidence::recording::{Held, Recording};
 use crate::ingest::game_log::align::{Process, Run};
 use crate::ingest::game_log::bodies::NameHash;
-use crate::ingest::game_log::file::counted;
 use crate::ingest::game_log::queue::Queue;
+use crate::words::counted;
 
 /// A shot's target is looked for among about this many of its poses.
 const POSES_A_SHOT: usize = 100;

@@ -19,11 +19,12 @@ pub(super) use self::lines::Lines;
 pub(super) use self::pipe::Pipe;
 use super::axes::Axes;
 use super::bodies::World;
-use super::file::{LogError, LogFile, counted};
+use super::file::{LogError, LogFile};
 use super::header::{EXAMPLE_HEADER, Fields, Header, Version, field};
 use super::limits::{MAX_BANNER_BYTES, MAX_MARKS};
 use super::log::Log;
 use super::remarks::Remark;
+use crate::words::counted;
 use crate::words::spelling::excerpt;
 
 /// How many kinds of unknown event a note names.
