@@ -5,4 +5,6 @@ import "./course.mjs";
 import "./files.mjs";
 import "./links.mjs";
 import "./page.mjs";
-import "./touch.mjs";
+
+// Only Chromium lets a test put down several fingers.
+if (!process.env.FIREFOX) await import("./touch.mjs");

@@ -27,7 +27,7 @@ test("hosted homework keeps its script over a reload, and its hand-in is marked"
   const user = await (await User.of(t)).visit("#file=week%203/set.ron");
   await user.click("Script text", "MultilineTextInput");
   await user.press("Control+a");
-  await user.page.keyboard.insertText("fn smooth(offset, dt) { offset * exp(-dt / 0.1) }");
+  await user.type("fn smooth(offset, dt) { offset * exp(-dt / 0.1) }");
   await user.sees(/^Confirmed/);
   await user.page.reload();
   await user.loaded();

@@ -27,7 +27,7 @@ test("Tune runs in slices, between which the page is drawn", async (t) => {
     await user.click(name, "SpinButton");
     await user.frames(3);
     await user.press("Control+a");
-    await user.page.keyboard.insertText(value);
+    await user.type(value);
     await user.press("Enter");
   }
   await user.click("Run the search");

@@ -1,15 +1,15 @@
-// The site on loopback, and a person at it in Chromium.
+// The site on loopback, and a person at it in Chromium, or in Firefox if FIREFOX names it.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 export const project = fileURLToPath(new URL("../..", import.meta.url));
 export const built = join(project, "target/web");
@@ -45,10 +45,21 @@ const server = createServer((request, response) => {
 await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
 export const site = `http://127.0.0.1:${server.address().port}${SUB_PATH}`;
 
-const launch = (...flags) => chromium.launch({
-  executablePath: process.env.CHROMIUM,
-  args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", ...flags],
-});
+const arrivals = mkdtempSync(join(work, "arrivals-"));
+const isFirefox = Boolean(process.env.FIREFOX);
+const launch = (...flags) => isFirefox
+  // It has WebGL only on a display.
+  ? firefox.launch({
+    channel: "moz-firefox",
+    executablePath: process.env.FIREFOX,
+    headless: false,
+    downloadsPath: arrivals,
+    firefoxUserPrefs: { "dom.events.testing.asyncClipboard": true, "webgl.force-enabled": true },
+  })
+  : chromium.launch({
+    executablePath: process.env.CHROMIUM,
+    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", ...flags],
+  });
 const browser = await launch();
 
 after(async () => {
@@ -66,6 +77,15 @@ export async function until(what, attempt) {
   assert.fail(`gave up waiting for ${typeof what === "function" ? await what() : what}`);
 }
 
+/** Firefox tells no test of a page's own download, so its folder is watched. */
+async function takeArrival(folder) {
+  const isWhole = (name) => !name.endsWith(".part") && statSync(join(arrivals, name)).size > 0;
+  const name = await until("a download", () => readdirSync(arrivals).find(isWhole));
+  write(`${folder}/${name}`, readFileSync(join(arrivals, name)));
+  rmSync(join(arrivals, name));
+  return `${folder}/${name}`;
+}
+
 export class User {
   /** A new browser profile, which lasts for one test. Any error in its console fails the test. */
   static async of(test, { expected, ...options } = {}) {
@@ -73,7 +93,7 @@ export class User {
     const own = options.deviceScaleFactor && await launch(`--force-device-scale-factor=${options.deviceScaleFactor}`);
     const context = await (own || browser).newContext({
       viewport: { width: 1040, height: 620 },
-      permissions: ["clipboard-read", "clipboard-write"],
+      permissions: isFirefox ? [] : ["clipboard-read", "clipboard-write"],
       ...options,
     });
     const errors = [];
@@ -183,6 +203,11 @@ export class User {
     return this.#place(text, role);
   }
 
+  /** Firefox lets a test insert text only key by key. */
+  type(text) {
+    return isFirefox ? this.page.keyboard.type(text) : this.page.keyboard.insertText(text);
+  }
+
   async press(key) {
     await this.page.keyboard.press(key);
     await this.frames(2);
@@ -196,6 +221,10 @@ export class User {
 
   /** Presses the dialog's button, and gives the name that the download has in the work folder. */
   async download(folder = "downloads", press = "click") {
+    if (isFirefox) {
+      await this[press]("Download");
+      return takeArrival(folder);
+    }
     const [download] = await Promise.all([this.page.waitForEvent("download"), this[press]("Download")]);
     const name = `${folder}/${download.suggestedFilename()}`;
     await download.saveAs(join(work, name));
@@ -213,11 +242,24 @@ export class User {
   }
 
   async drop(...names) {
+    if (isFirefox) return this.#dropByScript(names);
     const session = await this.page.context().newCDPSession(this.page);
     const data = { items: [], files: names.map((name) => join(work, name)), dragOperationsMask: 1 };
     for (const type of ["dragEnter", "dragOver", "drop"]) {
       await session.send("Input.dispatchDragEvent", { type, x: 200, y: 200, data });
     }
+  }
+
+  /** Firefox lets no test drag a real file. */
+  #dropByScript(names) {
+    const files = names.map((name) => [basename(name), readFileSync(join(work, name), "base64")]);
+    return this.frame.locator("canvas").evaluate((canvas, files) => {
+      const dataTransfer = new DataTransfer();
+      for (const [name, text] of files) dataTransfer.items.add(new File([Uint8Array.fromBase64(text)], name));
+      for (const type of ["dragenter", "dragover", "drop"]) {
+        canvas.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true }));
+      }
+    }, files);
   }
 
   isTitled(name) {
