@@ -13,6 +13,7 @@ use laglab_sim::ingest::capture::SeenPacket;
 use super::RelayConfig;
 use super::counts::Summary;
 use super::recorder::{Keep, PacketQueue};
+use crate::udp::waking;
 
 const MAX_HELD_PACKETS: usize = 200_000;
 const MAX_HELD_BYTES: usize = 128 << 20;
@@ -31,10 +32,7 @@ impl Route {
     }
 
     fn send(&self, bytes: &[u8]) -> io::Result<usize> {
-        match self.to {
-            Some(to) => self.socket.send_to(bytes, to),
-            None => self.socket.send(bytes),
-        }
+        waking::send(&self.socket, bytes, self.to)
     }
 }
 

@@ -86,6 +86,8 @@ fn bind(address: SocketAddr) -> io::Result<UdpSocket> {
         let _ = socket.set_only_v6(false);
     }
     let _ = socket.set_recv_buffer_size(RECEIVE_BUFFER_BYTES);
+    // A socket can be called ready and have nothing, as when the error that woke it has been cleared.
+    socket.set_nonblocking(true)?;
     socket.bind(&address.into())?;
     Ok(socket.into())
 }

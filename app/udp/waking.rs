@@ -26,7 +26,16 @@ pub(crate) fn is_timeout(error: &io::Error) -> bool {
     [ErrorKind::WouldBlock, ErrorKind::Interrupted].contains(&error.kind())
 }
 
-/// The next datagram, or `WouldBlock`. No other thread may read the socket.
+/// Sends to `to`, or else to the socket's own peer. It waits a while if the socket has no room.
+pub(crate) fn send(socket: &UdpSocket, bytes: &[u8], to: Option<SocketAddr>) -> io::Result<usize> {
+    let send = || to.map_or_else(|| socket.send(bytes), |to| socket.send_to(bytes, to));
+    match send() {
+        Err(error) if is_timeout(&error) => wait(socket, PollFlags::OUT).and_then(|()| send()),
+        sent => sent,
+    }
+}
+
+/// The next datagram, or `WouldBlock`. The socket must not block.
 pub(crate) fn receive(socket: &UdpSocket, buffer: &mut [u8]) -> io::Result<(usize, SocketAddr)> {
     wait(socket, PollFlags::IN)?;
     socket.recv_from(buffer)

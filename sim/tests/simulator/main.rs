@@ -22,7 +22,9 @@ use crate::trial::Trial;
 
 const USUAL_SEEDS: Range<u64> = 0..200;
 /// Seeds that each found a fault.
-const KEPT_SEEDS: [u64; 10] = [482, 1602, 2172, 2305, 2609, 3788, 5721, 6806, 6881, 11_096];
+const KEPT_SEEDS: [u64; 12] = [
+    482, 1602, 2172, 2305, 2609, 3484, 3788, 5721, 6266, 6806, 6881, 11_096,
+];
 
 /// Each checker that objects to the trial, with its finding.
 fn examine(run: impl FnOnce() -> Trial) -> Vec<(&'static str, String)> {

@@ -77,6 +77,8 @@ pub struct Detector {
     /// The last frame that lacked the server's side, after one that had it.
     server_missed_at: Option<Micros>,
     frame_lengths: VecDeque<Micros>,
+    drawn_at: Option<Micros>,
+    /// The last frame, unless the user has moved the render clock since.
     drawn: Option<Drawn>,
     stall: Option<OpenStall>,
     /// The newest stutter that others can follow from.
@@ -106,6 +108,7 @@ impl Detector {
             has_seen_server: false,
             server_missed_at: None,
             frame_lengths: VecDeque::new(),
+            drawn_at: None,
             drawn: None,
             stall: None,
             upset: None,
@@ -154,7 +157,7 @@ impl Detector {
     }
 
     fn hang(&self) -> Option<(Stutter, Suspicion)> {
-        let since = self.drawn?.at;
+        let since = self.drawn_at?;
         let length = Some(self.now - since).filter(|it| *it > HANG)?;
         let usual =
             median(self.frame_lengths.iter().copied()).filter(|it| is_long_frame(length, *it))?;
@@ -221,8 +224,8 @@ impl Detector {
         self.found
             .extend([self.hang(), self.open_gap()].into_iter().flatten());
         self.end_stall(self.now);
-        if self.drawn.take().is_some() {
-            self.snapshots = Snapshots::default();
+        if self.drawn_at.take().is_some() {
+            (self.drawn, self.snapshots) = Default::default();
         }
     }
 
@@ -230,7 +233,8 @@ impl Detector {
         self.has_poses |= !display.picture.sprites.is_empty();
         let before = self.drawn;
         let was_stalled = self.stall.is_some();
-        let was_long = before.is_some_and(|before| self.watch_frame_length(before.at, display.at));
+        let last_at = self.drawn_at.replace(display.at);
+        let was_long = last_at.is_some_and(|at| self.watch_frame_length(at, display.at));
         let new_stall = client.stalls.iter().find(|stall| stall.at == display.at);
         if new_stall.is_some() || display.buffer == BufferState::Interpolating {
             self.end_stall(display.at);
