@@ -22,8 +22,8 @@ use crate::trial::Trial;
 
 const USUAL_SEEDS: Range<u64> = 0..200;
 /// Seeds that each found a fault.
-const KEPT_SEEDS: [u64; 12] = [
-    482, 1602, 2172, 2305, 2609, 3484, 3788, 5721, 6266, 6806, 6881, 11_096,
+const KEPT_SEEDS: [u64; 13] = [
+    482, 1602, 2172, 2305, 2609, 3484, 3788, 5721, 6266, 6806, 6881, 8458, 11_096,
 ];
 
 /// Each checker that objects to the trial, with its finding.

@@ -255,7 +255,7 @@ impl fmt::Display for Stutter {
                 write!(out, "The game waited {length} for inputs")?;
                 write_gap(out, self.cause, gap)?;
             }
-            StutterEvidence::LongFrame { .. } if self.count() > 2 => {
+            StutterEvidence::LongFrame { usual } if self.count() > 2 || usual == Micros::ZERO => {
                 write!(out, "No frame was drawn for {}.", duration(self.length))?;
             }
             StutterEvidence::LongFrame { usual } => write!(

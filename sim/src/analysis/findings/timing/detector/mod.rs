@@ -159,13 +159,19 @@ impl Detector {
     fn hang(&self) -> Option<(Stutter, Suspicion)> {
         let since = self.drawn_at?;
         let length = Some(self.now - since).filter(|it| *it > HANG)?;
-        let usual =
-            median(self.frame_lengths.iter().copied()).filter(|it| is_long_frame(length, *it))?;
+        let usual = self.usual_if_long(length)?;
         let evidence = StutterEvidence::LongFrame { usual };
         Some((
             self.stutter(since, length, FindingKind::ClientHitch, evidence),
             Suspicion::Seen,
         ))
+    }
+
+    /// The usual frame's length, if `length` is long beside it. A hang needs none to go by, and gets zero.
+    fn usual_if_long(&self, length: Micros) -> Option<Micros> {
+        let usual = median(self.frame_lengths.iter().copied());
+        let usual = usual.or((length > HANG).then_some(Micros::ZERO))?;
+        is_long_frame(length, usual).then_some(usual)
     }
 
     fn open_stall(&self) -> Option<Stutter> {
@@ -274,15 +280,12 @@ impl Detector {
     /// Says whether the frame was long.
     fn watch_frame_length(&mut self, start: Micros, end: Micros) -> bool {
         let length = end - start;
-        let usual = (length > LONG_FRAME).then(|| median(self.frame_lengths.iter().copied()));
+        let usual = (length > LONG_FRAME).then(|| self.usual_if_long(length));
         if self.frame_lengths.len() >= USUAL_FRAMES {
             self.frame_lengths.pop_front();
         }
         self.frame_lengths.push_back(length);
-        let Some(usual) = usual
-            .flatten()
-            .filter(|usual| is_long_frame(length, *usual))
-        else {
+        let Some(usual) = usual.flatten() else {
             return false;
         };
         if let Some(stall) = &mut self.stall {
