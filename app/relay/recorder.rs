@@ -2,7 +2,6 @@
 //! packet, and this work is done in the caller's thread, so that it never delays one.
 
 use std::collections::VecDeque;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use laglab_netcore::time::Micros;
 use laglab_sim::evidence::frame::Frame;
@@ -11,6 +10,8 @@ use laglab_sim::ingest::capture::{
     FlowReport, MAX_RECORDED_FLOWS, PacketFrames, SeenPacket, TrafficMeter,
 };
 use laglab_sim::words::note::Note;
+
+use crate::platform::wall_clock;
 
 const MAX_QUEUED_BYTES: usize = 128 << 20;
 const WHERE_SEEN: &str = "The relay sees the real network only as far as its own socket. Times after the link are when the link was due to let each packet go.";
@@ -73,16 +74,12 @@ pub(super) struct Recorder {
 impl Recorder {
     /// For a relay that starts now.
     pub(super) fn new(keep: Keep) -> Self {
-        let since_1970 = SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default();
-        let started = Micros(since_1970.as_micros() as i64);
         Self {
             frames: PacketFrames::default(),
             meter: TrafficMeter::default(),
             recording: PacketFrames::empty_recording(
                 "relay",
-                started,
+                wall_clock(),
                 vec![Note::assumption(WHERE_SEEN)],
             ),
             keep,

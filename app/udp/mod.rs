@@ -3,7 +3,6 @@
 mod address;
 mod pump;
 pub(crate) mod socket;
-#[cfg(not(target_arch = "wasm32"))]
 pub(crate) mod waking;
 pub(crate) mod words;
 

@@ -13,8 +13,7 @@ use laglab_netcore::link::DelayLine;
 use laglab_netcore::time::Micros;
 use laglab_sim::{Datagram, Session};
 
-#[cfg(not(target_arch = "wasm32"))]
-use super::waking::receive;
+use super::waking;
 use crate::platform::Wait;
 
 /// Datagrams read and not yet given to the session. More are dropped.
@@ -134,11 +133,7 @@ impl Pump {
             let ipv6 = self.sockets.get(1).filter(|_| to.is_ipv6());
             let socket = ipv6.unwrap_or(&self.sockets[0]);
             // Some systems refuse an address on a connected socket, even its own peer's.
-            let _ = if self.is_connected {
-                socket.send(&bytes)
-            } else {
-                socket.send_to(&bytes, to)
-            };
+            let _ = waking::send(socket, &bytes, (!self.is_connected).then_some(to));
         }
     }
 }
@@ -157,17 +152,12 @@ fn duration(time: Micros) -> Duration {
     Duration::from_micros(time.0.max(0) as u64)
 }
 
-#[cfg(target_arch = "wasm32")]
-fn receive(socket: &UdpSocket, buffer: &mut [u8]) -> std::io::Result<(usize, SocketAddr)> {
-    socket.recv_from(buffer)
-}
-
 fn read(socket: &UdpSocket, arrivals: &SyncSender<Arrival>, stop: &AtomicBool) {
     // One byte over, so that a datagram that is too long is not cut down to one that fits.
     let mut buffer = [0; MAX_PACKET_BYTES + 1];
     while !stop.load(Ordering::Relaxed) {
         // An error is a timeout, or news that some peer has gone. Neither concerns the others.
-        if let Ok((len, from)) = receive(socket, &mut buffer) {
+        if let Ok((len, from)) = waking::receive(socket, &mut buffer) {
             let _ = arrivals.try_send(Arrival {
                 at: Instant::now(),
                 from,

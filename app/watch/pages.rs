@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use laglab_sim::ingest::game_log::is_game_log;
@@ -193,8 +193,8 @@ impl Shared {
                     None => {
                         ensure!(is_game_log(&lines), "what a page sent was not a game's log");
                         self.spend(FILE_BYTES)?;
-                        let unix_s = SystemTime::UNIX_EPOCH.elapsed()?.as_secs();
-                        let name = format!("page-{unix_s}-");
+                        let unix_s = platform::wall_clock().as_secs_f64();
+                        let name = format!("page-{unix_s:.0}-");
                         let created = platform::create_in(&self.folder, &name, ".jsonl");
                         file.insert(created.with_context(unwritable)?)
                     }

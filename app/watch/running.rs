@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result};
 use laglab_netcore::time::{Micros, TickRate};
@@ -18,7 +18,7 @@ use super::folder::Folder;
 use super::link::RelayedLink;
 use super::pages::Pages;
 use super::status::{LinkChange, WatchStatus};
-use crate::platform::Spool;
+use crate::platform::{Spool, wall_clock};
 use crate::storage;
 
 /// With a logger's own interval, this keeps the loss in a crash under two seconds.
@@ -319,11 +319,6 @@ impl Watch {
     fn warn(&mut self, error: &anyhow::Error) {
         self.notes.push(Note::warning(format!("{error:#}")));
     }
-}
-
-fn wall_clock() -> Micros {
-    let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    Micros(since_1970.as_micros() as i64)
 }
 
 /// A watch that the window steps, and that its command reports on when the window has closed.

@@ -10,8 +10,10 @@ mod unfinished;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::Result;
+use laglab_netcore::time::Micros;
 use laglab_sim::evidence::recording::Disk;
 
 pub(crate) use self::draft::Draft;
@@ -19,6 +21,12 @@ pub(crate) use self::growing::{GrowingFile, create_in, lengths_in, private_text}
 pub(crate) use self::guard::{check_kind, guard_files, note_attachments, stop_guarding_files};
 pub(crate) use self::shared_text::update_shared_text;
 use super::{FileRequest, Job, Threading};
+
+/// The time since 1970.
+pub(crate) fn wall_clock() -> Micros {
+    let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    Micros(since_1970.as_micros() as i64)
+}
 
 /// The bytes of the file called `name`.
 pub(crate) fn open_file(name: &Path) -> io::Result<impl Read + Seek + use<>> {

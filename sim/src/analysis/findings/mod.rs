@@ -38,6 +38,9 @@ pub use self::stutter::{
 pub use self::timing::BufferMeter;
 pub(crate) use self::timing::is_long_frame;
 pub use self::words::{timed_update, verdict};
+
+/// No prediction is further ahead of the truth than this.
+pub(crate) const FURTHEST_PREDICTION: Micros = Micros::from_millis(350);
 use crate::evidence::frame::{BodyId, ClientId};
 
 /// A client is judged from this long after it enters the game.

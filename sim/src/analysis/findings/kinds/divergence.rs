@@ -5,6 +5,7 @@ use laglab_netcore::time::Micros;
 
 use super::extra_lag::LEAST_EXTRA;
 use super::{Spell, distance, duration};
+use crate::analysis::findings::FURTHEST_PREDICTION;
 use crate::analysis::findings::picture::{Step, Stretch};
 use crate::median::median;
 
@@ -13,8 +14,6 @@ const OFF_PATH_M: f32 = 0.15;
 const OFF_PATH_S: f32 = 0.04;
 /// Each sign must last this many stretches.
 const LEAST_STRETCHES: u32 = 5;
-/// With no render clock to go by, no prediction is further ahead of the server than this.
-const FURTHEST_AHEAD: Micros = Micros::from_millis(350);
 /// A body that slips along its path by this much, a little in each stretch, runs at the wrong speed.
 const LEAST_SLIP: Micros = Micros::from_millis(120);
 /// A pull changes a step by at least this share.
@@ -121,7 +120,7 @@ impl Watch {
         let is_out = match has_clock {
             true => lead.abs() > LEAST_EXTRA,
             false => {
-                lead > FURTHEST_AHEAD
+                lead > FURTHEST_PREDICTION
                     && slip > Micros::ZERO
                     && it.steps[0].frame.predicted_lag.is_none()
             }

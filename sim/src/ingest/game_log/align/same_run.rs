@@ -19,10 +19,10 @@ const HITCH: Micros = Micros::from_millis(100);
 /// Poses are sampled this far apart, a few bodies at a time, until there are enough.
 const SAMPLE_SPACING: Micros = Micros::from_millis(200);
 const SAMPLED_BODIES: usize = 3;
-const ENOUGH_SAMPLES: usize = 45;
-const FEWEST_SAMPLES: usize = 10;
+pub(super) const ENOUGH_SAMPLES: usize = 45;
+pub(super) const FEWEST_SAMPLES: usize = 10;
 /// A shown body is looked for on the true path from this long before its frame to a little after.
-const PATH_BEFORE: Micros = Micros::from_secs(3);
+pub(super) const PATH_BEFORE: Micros = Micros::from_secs(3);
 const PATH_AFTER: Micros = Micros::from_secs(1);
 const OFF_PATH_M: f32 = 0.25;
 
