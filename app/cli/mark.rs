@@ -253,7 +253,7 @@ impl Marks {
     }
 
     fn write_csv(&self, file: &mut dyn Write) -> Result<()> {
-        let mut csv = csv::Writer::from_writer(file);
+        let mut csv = csv::Writer::from_writer(Vec::new());
         let mut header = Vec::from(["student", "file", "passed", "out_of"].map(String::from));
         for number in &self.marked_steps {
             header.extend([format!("step_{number}"), format!("step_{number}_why")]);
@@ -284,6 +284,11 @@ impl Marks {
             row.push(format!("Not marked: {why}"));
             csv.write_record(row)?;
         }
-        Ok(csv.flush()?)
+        let table = csv.into_inner()?;
+        // Without this mark, Excel reads a name such as José in the system's old encoding.
+        if !table.is_ascii() {
+            file.write_all("\u{feff}".as_bytes())?;
+        }
+        Ok(file.write_all(&table)?)
     }
 }

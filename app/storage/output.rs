@@ -50,6 +50,7 @@ impl Output {
                 .and_then(PcapWriter::finish)
                 .is_ok_and(|empty| start.starts_with(&empty)),
             Self::Csv => {
+                let first_line = first_line.trim_start_matches('\u{feff}');
                 let is_sweep = first_line.starts_with("variant,") && first_line.contains(",seeds,");
                 is_sweep || CSV_HEADERS.iter().any(|it| first_line.starts_with(it))
             }

@@ -84,6 +84,19 @@ fn a_bad_file_fails_alone_and_a_name_stays_text() {
 }
 
 #[test]
+fn marks_tell_a_spreadsheet_their_encoding_when_a_name_needs_it() {
+    let lab = with_frozen_files();
+    lab.ok("mark lesson.ron in --csv marks.csv");
+    assert!(lab.read("marks.csv").starts_with(b"student,"));
+    lab.write("in/accent.ron", "(student: \"José\", answers: [])");
+    for _ in 0..2 {
+        lab.ok("mark lesson.ron in --csv marks.csv");
+        let table = String::from_utf8(lab.read("marks.csv")).unwrap();
+        assert!(table.starts_with("\u{feff}student,") && table.contains("\nJosé,"));
+    }
+}
+
+#[test]
 fn the_lecturer_chooses_the_seeds_and_hears_if_their_own_answer_misses() {
     let lab = with_frozen_files();
     let text = String::from_utf8(lab.read("lesson.ron")).unwrap();
