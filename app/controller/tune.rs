@@ -254,8 +254,6 @@ impl Search {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use laglab_sim::experiment::tuning::{Axis, Objective};
     use laglab_sim::scenario::Scenario;
     use laglab_sim::settings::no_files;
@@ -271,11 +269,13 @@ mod tests {
         let (wake, ended) = crossbeam_channel::bounded(1);
         let threading = Threading::Background(Arc::new(move || wake.send(()).unwrap()));
         let mut search = Search::start(sweep, Goal::new(Vec::new(), objective), &threading);
+        let news = search.job.as_ref().unwrap().1.clone();
+        let mut next_news = crossbeam_channel::Select::new();
+        next_news.recv(&news);
         while search.rows.is_empty() {
-            std::thread::sleep(Duration::from_millis(1));
+            next_news.ready();
             search.catch_up().unwrap();
         }
-        let news = search.job.as_ref().unwrap().1.clone();
         search.stop();
         ended.recv().unwrap();
         let (done, runs) = search.runs_done();

@@ -1,7 +1,7 @@
 //! A `laglab` that keeps running while a test watches what it says.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -26,27 +26,45 @@ pub struct Process {
 
 impl Process {
     pub fn start(lab: &Lab, line: &str) -> Self {
+        let (heard, stderr) = std::io::pipe().unwrap();
+        Self::spawn(lab, lab.command(line), stderr.into(), (heard, b'\n'))
+    }
+
+    /// With a terminal for its standard error, so that each redraw of a progress bar is a line.
+    #[cfg(unix)]
+    pub fn on_terminal(lab: &Lab, line: &str) -> Self {
+        use rustix::fs::{Mode, OFlags, open};
+        use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+
+        let heard = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+        grantpt(&heard).and_then(|()| unlockpt(&heard)).unwrap();
+        let name = ptsname(&heard, Vec::new()).unwrap();
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let stderr = open(name, flags, Mode::empty()).unwrap();
+        let mut command = lab.command(line);
+        command.env("TERM", "xterm");
+        Self::spawn(lab, command, stderr.into(), (File::from(heard), b'\r'))
+    }
+
+    fn spawn(
+        lab: &Lab,
+        mut command: Command,
+        stderr: Stdio,
+        (heard, line_end): (impl Read + Send + 'static, u8),
+    ) -> Self {
         let (file, stdout): (File, _) = tempfile::NamedTempFile::new_in(lab.path(""))
             .unwrap()
             .keep()
             .unwrap();
-        let mut child = lab
-            .command(line)
-            .stdin(Stdio::piped())
-            .stdout(file)
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let stderr = BufReader::new(child.stderr.take().unwrap());
+        command.stdin(Stdio::piped()).stdout(file).stderr(stderr);
         let (sender, lines) = mpsc::channel();
         thread::spawn(move || {
-            stderr
-                .lines()
+            (BufReader::new(heard).split(line_end))
                 .map_while(Result::ok)
-                .try_for_each(|it| sender.send(it))
+                .try_for_each(|it| sender.send(String::from_utf8_lossy(&it).into_owned()))
         });
         Self {
-            child,
+            child: command.spawn().unwrap(),
             stdout,
             lines,
             said: String::new(),

@@ -161,37 +161,16 @@ fn a_grid_past_a_limit_is_refused() {
 #[cfg(unix)]
 #[test]
 fn ctrl_c_keeps_the_finished_rows() {
-    use std::time::Duration;
-
+    let lab = Lab::new();
     let line = "sweep jump --seconds 5 --seeds 1 --vary link.delay_ms=0..999:0.1 --csv out.csv";
-    // How long a first row takes depends on the machine.
-    for patience_ms in [100, 1000, 10_000] {
-        let lab = Lab::new();
-        let sweep = crate::process::Process::start(&lab, line);
-        // The sweep's draft appears beside the file that holds its standard output.
-        let is_drafting = || std::fs::read_dir(lab.path("")).unwrap().count() > 1;
-        while !is_drafting() {
-            std::thread::sleep(Duration::from_millis(5));
-        }
-        std::thread::sleep(Duration::from_millis(patience_ms));
-        let ran = sweep.interrupt();
-        assert_eq!(ran.status, Some(130));
-        let rows = lab
-            .read("out.csv")
-            .iter()
-            .filter(|&&byte| byte == b'\n')
-            .count()
-            - 1;
-        assert!(
-            ran.stderr.contains(&format!("The {rows} of 9991 rows")),
-            "{}",
-            ran.stderr
-        );
-        if rows > 0 {
-            return;
-        }
-    }
-    panic!("no row was ever kept");
+    let mut sweep = crate::process::Process::on_terminal(&lab, line);
+    while sweep.wait_for("/9991").contains(" 0/9991") {}
+    let ran = sweep.interrupt();
+    assert_eq!(ran.status, Some(130));
+    let table = lab.read("out.csv");
+    let rows = csv::Reader::from_reader(&table[..]).records().count();
+    let kept = format!("The {rows} of 9991 rows");
+    assert!(rows > 0 && ran.stderr.contains(&kept), "{}", ran.stderr);
 }
 
 #[test]
