@@ -23,11 +23,15 @@ pub struct Distribution {
 /// Values that agree in sign, exponent and this many leading bits share a bin.
 const KEPT_BITS: u32 = 11;
 
+/// Values are binned this many at a time, so that the waits for bins that have left the cache overlap.
+const BATCH: usize = 256;
+
 /// Counts of samples by rounded value.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Samples {
     /// Each bin's first value, and its count.
     bins: IndexMap<i32, (f64, u64), FixedState>,
+    unbinned: Vec<f64>,
     count: u64,
     sum: f64,
     max: Option<f64>,
@@ -38,13 +42,22 @@ impl Samples {
         if !value.is_finite() {
             return;
         }
-        // A float's magnitude orders as its bits do.
-        let size = (value.abs().to_bits() >> (f64::MANTISSA_DIGITS - 1 - KEPT_BITS)) as i32;
-        let bin = if value < 0.0 { -size } else { size };
-        self.bins.entry(bin).or_insert((value, 0)).1 += 1;
+        self.unbinned.push(value);
+        if self.unbinned.len() == BATCH {
+            self.bin();
+        }
         self.count += 1;
         self.sum += value;
         self.max = Some(self.max.map_or(value, |max| max.max(value)));
+    }
+
+    fn bin(&mut self) {
+        for value in self.unbinned.drain(..) {
+            // A float's magnitude orders as its bits do.
+            let size = (value.abs().to_bits() >> (f64::MANTISSA_DIGITS - 1 - KEPT_BITS)) as i32;
+            let bin = if value < 0.0 { -size } else { size };
+            self.bins.entry(bin).or_insert((value, 0)).1 += 1;
+        }
     }
 
     pub(crate) fn summary(&self) -> Option<Distribution> {
@@ -58,6 +71,7 @@ impl Samples {
     ) -> Option<Distribution> {
         let mut all = self.clone();
         all.extend(unsettled);
+        all.bin();
         all.bins.sort_unstable_keys();
         Some(Distribution {
             max: all.max?,
@@ -70,11 +84,13 @@ impl Samples {
 
     /// How many samples are greater than `limit`, to within the width of a bin.
     pub(crate) fn count_above(&self, limit: f64) -> u64 {
-        let above = self.bins.values().filter(|(value, _)| *value > limit);
+        let unbinned = self.unbinned.iter().map(|&value| (value, 1));
+        let all = self.bins.values().copied().chain(unbinned);
+        let above = all.filter(|(value, _)| *value > limit);
         above.map(|(_, count)| count).sum()
     }
 
-    /// The bins must be in order.
+    /// Every value must be binned, and the bins in order.
     fn percentile(&self, percent: u64) -> Option<f64> {
         let rank = (self.count * percent).div_ceil(100);
         let mut seen = 0;
@@ -115,5 +131,13 @@ mod tests {
         let mut samples = Samples::default();
         samples.extend((0..200_000).map(|step| 1.0 + f64::from(step) / 200_000.0));
         assert_eq!(samples.bins.len(), 1 << KEPT_BITS);
+        assert_eq!(samples.unbinned.capacity(), BATCH);
+    }
+
+    #[test]
+    fn the_newest_samples_are_counted_with_the_rest() {
+        let mut samples = Samples::default();
+        samples.extend((1..=BATCH + 10).map(|value| value as f64));
+        assert_eq!(samples.count_above(BATCH as f64 - 5.0), 15);
     }
 }
