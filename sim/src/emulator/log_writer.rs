@@ -358,10 +358,9 @@ impl LogWriter {
                 format_args!(r#""render_tick":{render_tick}"#),
             );
             for sprite in &display.picture.sprites {
-                let is_predicted = is_predicted(client, sprite);
                 let tick = display
                     .predicted_time
-                    .filter(|_| is_predicted)
+                    .filter(|_| client.would_predict(sprite))
                     .map(in_ticks);
                 side.log.pose(drawn_s, "shown", sprite, tick, bodies);
             }
@@ -373,16 +372,6 @@ impl LogWriter {
             .chain(side.newest)
             .max();
     }
-}
-
-/// In a mode that predicts, all is shown predicted but bullets and, under `reconcile`, other players.
-fn is_predicted(client: &ClientFrame, sprite: &Sprite) -> bool {
-    let is_rival = matches!(
-        sprite.kind,
-        BodyKind::Paddle | BodyKind::Player | BodyKind::Enemy
-    ) && sprite.owner != Some(client.id);
-    sprite.kind != BodyKind::Bullet
-        && !(client.mode == crate::evidence::choices::Mode::Reconcile && is_rival)
 }
 
 fn write_correction(log: &mut SideLog, t_s: f64, correction: &Correction, bodies: &BodyList) {

@@ -7,6 +7,7 @@ mod clocks;
 mod cover;
 mod cubes;
 mod delay;
+mod delay_curve;
 mod determinism;
 mod engines;
 mod faults;

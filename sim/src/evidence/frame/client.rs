@@ -3,7 +3,10 @@
 use laglab_netcore::time::{Micros, Tick};
 use serde::{Deserialize, Serialize};
 
-use super::{BodyId, BodySample, ClientId, Correction, CorrectionOffsets, PacketId, Picture};
+use super::{
+    BodyId, BodyKind, BodySample, ClientId, Correction, CorrectionOffsets, PacketId, Picture,
+    Sprite,
+};
 use crate::evidence::choices::Mode;
 
 /// One client's part of a frame. Each list holds what happened during the tick, and is often empty.
@@ -79,6 +82,15 @@ impl ClientFrame {
             awaits_packets: false,
             delay_was_set: false,
         }
+    }
+
+    /// An emulated client that predicts does so for all but bullets and, under `reconcile`, other players.
+    pub(crate) fn would_predict(&self, sprite: &Sprite) -> bool {
+        let is_rival = matches!(
+            sprite.kind,
+            BodyKind::Paddle | BodyKind::Player | BodyKind::Enemy
+        ) && sprite.owner != Some(self.id);
+        sprite.kind != BodyKind::Bullet && !(self.mode == Mode::Reconcile && is_rival)
     }
 }
 

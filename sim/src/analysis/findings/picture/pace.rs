@@ -199,9 +199,15 @@ impl<'a> Pacer<'a> {
         let halted = speed_mps * (step.frame.game_time - step.still_since).as_secs_f32()
             > 2.0 * self.least_m;
         let (_, newest_seen) = reach(step.still_since, step.still_since, self.lag);
-        let gone = || self.path.nearest_to(oldest) - self.path.nearest_to(newest_seen);
-        (halted && slowest_mps > 0.01 * speed_mps)
-            || (oldest > newest_seen && gone().length() > LEFT_BEHIND_M.max(4.0 * self.least_m))
+        let is_far = |place: Vec3, instant| {
+            place.distance(self.path.nearest_to(instant)) > LEFT_BEHIND_M.max(4.0 * self.least_m)
+        };
+        // A body that appears ahead of a long delay may already be where its truth then goes.
+        let is_left = || {
+            is_far(self.path.nearest_to(newest_seen), oldest)
+                && is_far(step.position, step.frame.game_time - self.lag)
+        };
+        (halted && slowest_mps > 0.01 * speed_mps) || (oldest > newest_seen && is_left())
     }
 }
 

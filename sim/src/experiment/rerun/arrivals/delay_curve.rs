@@ -14,7 +14,7 @@ use super::Arrivals;
 use super::interpolator::{Interpolator, Poses, TimeBase};
 use crate::analysis::findings::Judge;
 use crate::evidence::choices::Mode;
-use crate::evidence::frame::{BodyId, BufferState, ClientId, Frame};
+use crate::evidence::frame::{BodyId, BufferState, ClientId, Frame, LogItem};
 use crate::evidence::recording::{Budget, Progress, Recording, Resumable};
 use crate::settings::ClientSettings;
 
@@ -124,9 +124,14 @@ impl DelayCurveRun {
     fn look(&mut self, frame: &Frame) -> Option<()> {
         let client = frame.client(self.client)?;
         let display = client.displays.last()?;
-        let predicted = client.avatar.filter(|_| client.mode == Mode::Reconcile);
+        let is_logged = client.unlogged.contains(LogItem::Internals);
+        let avatar = client.avatar.filter(|_| client.mode == Mode::Reconcile);
         for sprite in &display.picture.sprites {
-            if Some(sprite.id) != predicted && !display.predicted_bodies.contains(&sprite.id) {
+            let is_predicted = match is_logged {
+                true => Some(sprite.id) == avatar || display.predicted_bodies.contains(&sprite.id),
+                false => display.predicted_time.is_some() && client.would_predict(sprite),
+            };
+            if !is_predicted {
                 let (place, moves) = self.seen.entry(sprite.id).or_insert((sprite.position, 0));
                 *moves += u32::from(std::mem::replace(place, sprite.position) != sprite.position);
             }
