@@ -39,7 +39,8 @@ impl Message {
 
     /// `held` is what the spool holds, if it could be read.
     pub fn recovery(spool: Arc<Abandoned>, held: Option<&Recording>) -> Self {
-        let age = HumanDuration(spool.modified().elapsed().unwrap_or_default());
+        let age = spool.modified().elapsed().unwrap_or_default();
+        let age = HumanDuration(age.max(Duration::from_secs(1)));
         let what = held.map_or("A session".to_owned(), |recording| {
             let length = Duration::from_secs_f64(recording.duration().as_secs_f64());
             match recording.scenario() {

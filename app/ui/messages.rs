@@ -13,7 +13,8 @@ use crate::theme::{BODY, Theme};
 const MOST_SHOWN: usize = 4;
 const MOST_EARLIER_PROBLEMS: usize = 6;
 const READING_TIME: Duration = Duration::from_secs(4);
-const TOP: f32 = 52.0;
+/// Under the top bar and the views' titles.
+const TOP: f32 = 80.0;
 const TEXT_WIDTH: f32 = 460.0;
 /// What a message's icon, buttons and margins take.
 const TRIM_WIDTH: f32 = 104.0;
