@@ -1,7 +1,7 @@
 //! A simulator that tries to break Laglab. From one seed it draws a scenario full of trouble, runs
 //! it, heals the link, and hands the evidence to separate checkers.
 //!
-//! `LAGLAB_SEEDS=0..20000 cargo test --release -p laglab-sim --test simulator` runs other seeds.
+//! `LAGLAB_SEEDS=0..20000 cargo test --release --test simulator` runs other seeds.
 //! With `LAGLAB_MODE=rollback` as well, it runs only those that start in that mode.
 
 mod checkers;
