@@ -9,6 +9,11 @@ import { SnapshotInterpolation } from "@geckos.io/snapshot-interpolation";
 import { bug, delayMs, ease, everyFrame, logsTicks, port } from "../common.mjs";
 import { lag } from "../laglab.mjs"; // for Laglab
 
+/** @type {number | undefined} */
+let frameAt;
+// Left to read the clock again, the library puts a pose ahead of its frame after a pause to collect garbage.
+SnapshotInterpolation.Now = () => Math.floor(performance.timeOrigin + (frameAt ?? performance.now()));
+
 const SI = new SnapshotInterpolation(20, { autoCorrectTimeOffset: bug === "clock-steps" });
 SI.interpolationBuffer.set(delayMs);
 const socket = createSocket("udp4");
@@ -38,6 +43,8 @@ function update() {
 
 if (bug === "fixed-step") setInterval(update, 20);
 everyFrame(144, (now) => {
+  frameAt = now;
   if (bug !== "fixed-step") update();
+  frameAt = undefined;
   lag.draws(sprites, { now, render_tick: renderTick }); // for Laglab
 });
