@@ -65,7 +65,7 @@ impl Controller {
             Intent::Lesson(intent) => self.handle_lesson(intent)?,
             Intent::Link(intent) => self.handle_link(intent)?,
             Intent::TogglePlay => navigation.toggle_play(document),
-            Intent::StepTicks(ticks) => self.go_to(cursor.offset(ticks)),
+            Intent::StepTicks(ticks) => self.step_ticks(ticks),
             Intent::GoTo(tick) => self.go_to(tick),
             Intent::ToStart => navigation.seek(Tick(0), document),
             Intent::ToEnd => navigation.go_to_end(document),
@@ -240,6 +240,16 @@ impl Controller {
 
     fn go_to(&mut self, tick: Tick) {
         self.navigation.seek(tick, &self.document);
+        self.run_live_session_to(tick);
+    }
+
+    fn step_ticks(&mut self, ticks: i64) {
+        let tick = self.navigation.playhead.step(ticks, self.document.extent());
+        self.navigation.pause(&self.document);
+        self.run_live_session_to(tick);
+    }
+
+    fn run_live_session_to(&mut self, tick: Tick) {
         if self.navigation.playhead.following {
             self.document.request(Request::RunTo(tick));
         }

@@ -17,6 +17,8 @@ pub(crate) struct Playhead {
     /// The first and last ticks of a stretch that repeats.
     pub looped: Option<(Tick, Tick)>,
     part_tick: f64,
+    /// Where the last step led, until a live session has run that far.
+    stepped_to: Option<Tick>,
 }
 
 /// What there is to play.
@@ -40,6 +42,7 @@ impl Playhead {
             speed,
             looped: None,
             part_tick: 0.0,
+            stepped_to: None,
         }
     }
 
@@ -57,6 +60,15 @@ impl Playhead {
         self.playing = false;
         self.following = extent.growing && self.tick == extent.last;
         self.part_tick = 0.0;
+        self.stepped_to = None;
+    }
+
+    /// Gives the tick that the step leads to, which a live session may have yet to reach.
+    pub fn step(&mut self, ticks: i64, extent: Extent) -> Tick {
+        let tick = self.stepped_to.unwrap_or(self.tick).offset(ticks);
+        self.seek(tick, extent);
+        self.stepped_to = Some(tick);
+        tick
     }
 
     pub fn play(&mut self, extent: Extent) {
@@ -85,6 +97,10 @@ impl Playhead {
             self.following = extent.growing;
             self.playing &= extent.growing;
         }
+        let is_waiting = self.following && !self.playing;
+        self.stepped_to = self
+            .stepped_to
+            .filter(|&tick| is_waiting && self.tick < tick);
     }
 }
 
@@ -155,6 +171,22 @@ mod tests {
             last: Tick(100),
             growing,
             rate: TickRate::new(50),
+        }
+    }
+
+    #[test]
+    fn steps_add_up_while_the_live_session_catches_up() {
+        for (growing, expected) in [(true, [101, 102, 103, 102]), (false, [101, 101, 101, 99])] {
+            let mut playhead = Playhead::new(1.0);
+            playhead.seek(Tick(100), extent(growing));
+            let asked = [1, 1, 1, -1].map(|ticks| {
+                let tick = playhead.step(ticks, extent(growing));
+                playhead.advance(0.1, extent(growing));
+                tick
+            });
+            assert_eq!(asked, expected.map(Tick));
+            playhead.seek(Tick(20), extent(growing));
+            assert_eq!(playhead.step(1, extent(growing)), Tick(21));
         }
     }
 
