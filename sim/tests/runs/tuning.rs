@@ -1,5 +1,6 @@
 //! Sweeps and goals on whole sessions, and the user's own logs and motion.
 
+use laglab_sim::analysis::findings::FindingKind;
 use laglab_sim::evidence::frame::ClientId;
 use laglab_sim::experiment::tuning::{Axis, Goal, Objective, Row, Sweep, SweepError};
 use laglab_sim::scenario::Scenario;
@@ -68,6 +69,32 @@ fn outages_stall_as_theory_says_and_no_delay_is_enough() {
         tune_delay("link.burst_ms=200", [13.2, 10.3, 8.0]),
         ("client.interp_ms=275".into(), false)
     );
+}
+
+#[test]
+fn a_chance_jolt_of_the_clock_buys_no_delay_and_a_loss_does() {
+    let game = crate::run::scenario("scene=turn")
+        .with_seconds(3.0)
+        .unwrap();
+    let sweep = Sweep::for_delay(game, Vec::new(), 1).unwrap();
+    let goal = Goal::new(Vec::new(), Objective::Figure(sweep.roughness()));
+    let smooth = rows(&sweep);
+    let least_ms = |rows: &[Row]| sweep.margin(&goal, rows).unwrap().least_ms;
+    let with_stutter_up_to_120_ms = |cause| {
+        let mut rows = smooth.clone();
+        for row in &mut rows[..12] {
+            let client = &mut row.reports[0].clients[0];
+            *client.rough_pct.as_mut().unwrap() += 1.0;
+            client.stutters_by_cause.as_mut().unwrap().insert(cause, 1);
+        }
+        least_ms(&rows)
+    };
+    assert!(least_ms(&smooth) < 100.0);
+    assert_eq!(
+        with_stutter_up_to_120_ms(FindingKind::ClockJump),
+        least_ms(&smooth)
+    );
+    assert_eq!(with_stutter_up_to_120_ms(FindingKind::PacketLoss), 130.0);
 }
 
 #[test]

@@ -305,10 +305,11 @@ fn price_pct(delay_ms: f64) -> f64 {
     100.0 * (delay_ms + UNBEARABLE_PRICE * unbearable_ms) / TOLERATED_STALL_GAP.as_millis_f64()
 }
 
+/// A hitch also jolts the clock. Whether a frame shows that is chance, and not the delay's doing.
 fn leaves_only_hitches(row: &Row) -> bool {
-    use FindingKind::{ClientHitch, ServerHitch};
+    use FindingKind::{ClientHitch, ClockJump, ServerHitch};
     let mut clients = row.reports.iter().flat_map(|it| &it.clients);
     let mut causes = super::arrivals::counts(&row.reports).into_keys();
     clients.all(|it| it.stutters_by_cause.is_some())
-        && causes.all(|it| matches!(it, ServerHitch | ClientHitch))
+        && causes.all(|it| matches!(it, ServerHitch | ClientHitch | ClockJump))
 }
