@@ -1,6 +1,6 @@
 // Follows Laglab's advice in the real games, and requires that it works and that `compare` says so.
 import { join } from "node:path";
-import { STANDSTILL_S, TRIES, ask, fail, longestStandstill, unexcused } from "./judge.mjs";
+import { STANDSTILL_S, TRIES, ask, fail, longestStandstill, serverHitched, unexcused } from "./judge.mjs";
 import { nameOf, playAll } from "./play.mjs";
 
 /** A finding's delay may be this share away from `tune`'s. */
@@ -70,7 +70,14 @@ export async function followAdvice(laglab, logs, games, seconds, isThorough) {
   /** @type {Mend[]} */
   let mends = [];
   for (const game of games.filter(({ kind }) => kind !== null)) {
-    const mend = advised(laglab, game, join(logs, nameOf(game)));
+    const before = join(logs, nameOf(game));
+    let mend = advised(laglab, game, before);
+    // A finding's delay covers a hitch that falls in one of its stalls, and `tune` leaves hitches alone.
+    for (let attempt = 1; typeof mend === "string" && !game.mend && serverHitched(before) && attempt < TRIES; attempt++) {
+      console.log(`again: ${nameOf(game)}'s server hitched: ${mend}`);
+      await playAll([{ game, folder: before }], seconds);
+      mend = advised(laglab, game, before);
+    }
     const healthy = games.find(({ stack, kind }) => stack === game.stack && kind === null);
     if (typeof mend === "string") fail(`${nameOf(game)}: ${mend}`);
     else if (isThorough || !healthy || game.logsPackets || game.logsTicks) mends.push(mend);

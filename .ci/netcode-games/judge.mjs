@@ -39,6 +39,8 @@ function longestGap(folder, ev) {
 
 export const longestStandstill = (/** @type {string} */ folder) => Math.max(longestGap(folder, "frame"), longestGap(folder, "state"));
 
+export const serverHitched = (/** @type {string} */ folder) => longestGap(folder, "state") > HITCH_S;
+
 /**
  * The findings that are not the machine's own hitches.
  * @param {Finding[]} findings

@@ -19,7 +19,8 @@ SI.interpolationBuffer.set(delayMs);
 const socket = createSocket("udp4");
 socket.on("message", (packet) => {
   const snapshot = JSON.parse(String(packet));
-  SI.snapshot.add(snapshot);
+  // The library sets its clock by its first snapshot, and a process that has just started is slow.
+  if (snapshot.tick > 1) SI.snapshot.add(snapshot);
   if (process.env.LOG_PACKETS) lag.event("recv", { key: snapshot.id }); // for finer causes
 });
 socket.bind(0, "127.0.0.1", () => socket.send("hello", port, "127.0.0.1"));
