@@ -40,10 +40,8 @@ func run():
 	if age - sent_at >= SEND_EVERY_S:
 		sent_at += SEND_EVERY_S * floor((age - sent_at) / SEND_EVERY_S)
 		sent += 1
-		if not logs_packets:
-			rpc_unreliable("set_pose", sent, age, transform)
-			return
-		Laglab.event("send", {"key": name + str(sent)}) # for finer causes
+		if logs_packets:
+			Laglab.event("send", {"key": name + str(sent)}) # for finer causes
 		# ENet throttles unreliable packets on a busy machine, which would add losses of its own.
 		if not (is_host and planted == "loss" and sent % 30 >= 26):
 			rpc("set_pose", sent, age, transform)
