@@ -40,6 +40,10 @@ func run():
 	if age - sent_at >= SEND_EVERY_S:
 		sent_at += SEND_EVERY_S * floor((age - sent_at) / SEND_EVERY_S)
 		sent += 1
+		# This one is watched while its delay is raised, which would make ENet send reliable packets again.
+		if planted == "no-interpolation":
+			rpc_unreliable("set_pose", sent, age, transform)
+			return
 		if logs_packets:
 			Laglab.event("send", {"key": name + str(sent)}) # for finer causes
 		# ENet throttles unreliable packets on a busy machine, which would add losses of its own.
