@@ -13,6 +13,7 @@ pub struct Game {
     pub hitches: Vec<i64>,
     pub lost: Vec<i64>,
     pub delay_s: f64,
+    pub screen_hz: u32,
     /// The client holds its render time at the newest snapshot.
     pub clamps: bool,
 }
@@ -24,6 +25,7 @@ impl Default for Game {
             hitches: Vec::new(),
             lost: Vec::new(),
             delay_s: 0.075,
+            screen_hz: 100,
             clamps: false,
         }
     }
@@ -60,8 +62,9 @@ impl Game {
             "{\"laglab\": 1, \"side\": \"client\", \"name\": \"blue\", \"tick_hz\": 60}\n",
         );
         let (mut heard, mut offset_s) = (0, -0.04);
-        for frame in 5..2000 {
-            let now = f64::from(frame) / 100.0 + 0.003;
+        let slew_s = 0.1 / f64::from(self.screen_hz);
+        for frame in self.screen_hz.div_ceil(20)..20 * self.screen_hz {
+            let now = f64::from(frame) / f64::from(self.screen_hz) + 0.003;
             while let Some((at, tick)) = arrivals.get(heard).filter(|(at, _)| *at <= now) {
                 let (t, logged) = (at + 900.0, tick + self.first_tick);
                 writeln!(client, r#"{{"t": {t:.4}, "ev": "recv", "tick": {logged}}}"#).unwrap();
@@ -70,7 +73,7 @@ impl Game {
             }
             // It slews towards the newest snapshot's clock by a tenth at most.
             let (newest_at, newest) = arrivals[heard - 1];
-            offset_s += (newest as f64 / 60.0 - newest_at - offset_s).clamp(-0.001, 0.001);
+            offset_s += (newest as f64 / 60.0 - newest_at - offset_s).clamp(-slew_s, slew_s);
             let tick = (now + offset_s - self.delay_s) * 60.0;
             let held = tick.clamp(0.0, newest as f64);
             let next = arrivals[..heard].partition_point(|(_, it)| (*it as f64) < held);
@@ -166,6 +169,64 @@ fn a_loss_that_the_delay_covers_is_not_blamed_for_the_hitch_after_it() {
         ..Game::default()
     };
     assert_eq!(causes(&import(&game.logs())), [ServerHitch]);
+}
+
+#[test]
+fn a_stall_that_runs_from_a_loss_into_a_longer_hitch_is_blamed_on_the_hitch() {
+    for lost in [vec![297], vec![294, 297], vec![297, 300]] {
+        let game = Game {
+            hitches: vec![300],
+            lost,
+            delay_s: 0.06,
+            ..Game::default()
+        };
+        let found = causes(&import(&game.logs()));
+        assert_eq!(found, [ServerHitch], "{:?}", game.lost);
+    }
+}
+
+#[test]
+fn a_stall_that_runs_from_a_loss_into_a_shorter_hitch_is_blamed_on_the_loss() {
+    let game = Game {
+        hitches: vec![300],
+        lost: (270..300).step_by(3).collect(),
+        delay_s: 0.06,
+        ..Game::default()
+    };
+    let recording = import(&game.logs());
+    assert_eq!(causes(&recording), [PacketLoss]);
+    let text = stutters(&recording)[0].to_string();
+    assert!(
+        text.contains("were lost, and the one after left the server 250 ms late"),
+        "{text}"
+    );
+}
+
+#[test]
+fn losses_that_each_hold_a_frame_are_no_fixed_step() {
+    for (screen_hz, delay_s) in [(58, 0.072), (62, 0.074), (90, 0.083), (144, 0.089)] {
+        let game = Game {
+            lost: (120..1100).step_by(9).collect(),
+            delay_s,
+            screen_hz,
+            ..Game::default()
+        };
+        let logs = game.logs();
+        let no_clock = edited(&logs, |line| {
+            line.remove("render_tick");
+            true
+        });
+        let poses_alone = edited(&no_clock, |line| !is(line, "recv") && !is(line, "send"));
+        for (logs, cause) in [
+            (logs, PacketLoss),
+            (no_clock, PacketLoss),
+            (poses_alone, Unknown),
+        ] {
+            let mut found = causes(&import(&logs));
+            found.dedup();
+            assert_eq!(found, [cause], "{screen_hz} Hz");
+        }
+    }
 }
 
 #[test]

@@ -78,6 +78,8 @@ pub struct NeededSnapshot {
     pub usual_delay: Micros,
     /// How many were lost in a row, from this one on.
     pub lost: usize,
+    /// How late the first after those left, if the server hitched meanwhile.
+    pub hidden_hitch: Option<Micros>,
 }
 
 /// What a relay did to one packet, and to those behind it.

@@ -226,6 +226,9 @@ impl fmt::Display for Stutter {
             StutterEvidence::Snapshot(needed) => {
                 write!(out, "{} ", self.capitalised_name(needed.tick))?;
                 write_journey(out, self.cause, &needed)?;
+                if let (FindingKind::PacketLoss, Some(late)) = (self.cause, needed.hidden_hitch) {
+                    write!(out, ", and the one after left the server {} late", ms(late))?;
+                }
                 write!(out, ", so the client had nothing new for {length}.")?;
             }
             StutterEvidence::Spacing { newest } => write!(

@@ -25,8 +25,10 @@ pub fn look(it: &Break) -> Option<Seen> {
     let pauses = it
         .pauses()
         .filter(|pause| it.hold_of(pause) <= LONGEST_STEP && pause[0].pace.speed_mps > 0.0);
-    let skips = pauses.clone().filter(|pause| pause[0].is_off).count() >= LEAST_SKIPS
-        && median(pauses.map(<[Step]>::len)) == Some(1);
+    // A stall can be one frame long too.
+    let is_skip = |pause: &&[Step]| pause[0].is_off && it.ran_dry_in(pause) != Some(true);
+    let skips = median(pauses.clone().map(<[Step]>::len)) == Some(1)
+        && pauses.filter(is_skip).nth(LEAST_SKIPS - 1).is_some();
     let holds = (it.only_jumps() || skips) && it.longest_hold() <= LONGEST_STEP;
     let steps_hz = if holds && !super::chasing::is_eased(it) {
         it.moves_hz()

@@ -203,7 +203,11 @@ impl Break<'_> {
 
     /// Whether the body was held for want of anything newer. Nothing, if the evidence cannot tell.
     pub fn ran_dry(&self) -> Option<bool> {
-        let steps = &self.context[self.own.start.saturating_sub(1)..self.own.end];
+        self.ran_dry_in(&self.context[self.own.start.saturating_sub(1)..self.own.end])
+    }
+
+    /// The same, of any of the steps around it.
+    pub fn ran_dry_in(&self, steps: &[Step]) -> Option<bool> {
         let held = || steps.iter().filter(|step| step.is_still());
         let first = held().next()?;
         if first.is_at_newest.is_some()

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use laglab_netcore::time::Micros;
 
 use crate::analysis::findings::kind::FindingKind;
-use crate::analysis::findings::stutter::Stutter;
+use crate::analysis::findings::stutter::{Stutter, StutterEvidence};
 use crate::median::median;
 
 /// A game's clock may take this long to react to a stall or a long frame.
@@ -25,25 +25,29 @@ pub(super) struct Upset {
     pub ended_at: Micros,
     /// The end of the last thing that followed from it.
     pub felt_until: Micros,
+    /// Snapshots came at unusual times, which a clock steers by. A loss alone changes no times.
+    pub moved_clock: bool,
 }
 
 impl Upset {
     pub fn of(stutter: &Stutter) -> Self {
+        use FindingKind::{ClientHitch, LatePacket, ServerHitch, Unknown};
+        let hides_hitch =
+            matches!(stutter.evidence, StutterEvidence::Snapshot(it) if it.hidden_hitch.is_some());
         Self {
             cause: stutter.cause,
             ended_at: stutter.end(),
             felt_until: stutter.end(),
+            moved_clock: hides_hitch
+                || matches!(
+                    stutter.cause,
+                    ServerHitch | LatePacket | ClientHitch | Unknown
+                ),
         }
     }
 
     pub fn reaches(&self, time: Micros) -> bool {
         time <= (self.felt_until + AFTERMATH).min(self.ended_at + LONGEST_AFTERMATH)
-    }
-
-    /// Whether snapshots came at unusual times, which a clock steers by. A loss changes no times.
-    pub fn moved_clock(&self) -> bool {
-        use FindingKind::{ClientHitch, LatePacket, ServerHitch, Unknown};
-        matches!(self.cause, ServerHitch | LatePacket | ClientHitch | Unknown)
     }
 }
 
@@ -60,7 +64,7 @@ impl Recovery {
         // A jump is the clock's own doing, and may be a new delay.
         if upset.cause == FindingKind::ClockJump {
             *self = Self::default();
-        } else if upset.moved_clock() {
+        } else if upset.moved_clock {
             self.upset = Some(upset);
         }
     }

@@ -17,6 +17,8 @@ use crate::median::median;
 const USUAL_SNAPSHOTS: usize = 128;
 /// Snapshots that are kept while they wait to be read.
 const KEPT_SENDS: usize = 4096;
+/// A snapshot that leaves less late than this leaves the client's clock as it was.
+const LEAST_HITCH: Micros = Micros::from_millis(50);
 
 #[derive(Clone, Copy, Debug)]
 struct Sent {
@@ -278,6 +280,7 @@ impl Snapshots {
                 .skip_while(|it| it.tick < sent.tick)
                 .take_while(|it| it.is_lost())
                 .count(),
+            hidden_hitch: None,
         };
         let is_outstanding = |sent: &&Sent| sent.read_at.is_none_or(|at| at > wait.needed_at);
         if wait.is_for_one_body
@@ -305,15 +308,18 @@ impl Snapshots {
                 ),
             };
         };
-        // A loss that the delay covers is not to blame for a hitch or a spike that follows it.
         if needed.lost > 0
             && let Some(next) = awaited()
                 .find(|it| it.tick > needed.tick && !it.is_lost())
                 .map(journey)
-            && next.due_at + usual_delay <= wait.needed_at
-            && next.arrived_at > Some(wait.needed_at + (next.due_at - needed.due_at))
         {
-            needed = next;
+            // A loss is not to blame for a hitch or a spike that follows it and is most of the wait.
+            let outlasts = next.arrived_at > Some(wait.needed_at + (next.due_at - needed.due_at));
+            if outlasts && cause(&next) != FindingKind::ShortBuffer {
+                needed = next;
+            } else {
+                needed.hidden_hitch = Some(next.left_late_by()).filter(|it| *it >= LEAST_HITCH);
+            }
         }
         let cause = cause(&needed);
         if cause == FindingKind::ShortBuffer && wait.is_for_one_body {

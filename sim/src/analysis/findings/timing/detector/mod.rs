@@ -391,7 +391,7 @@ impl Detector {
 
         match explanation.cause {
             _ if stall.follows => true,
-            FindingKind::ShortBuffer => upset.moved_clock() && !was_short,
+            FindingKind::ShortBuffer => upset.moved_clock && !was_short,
             cause => cause == upset.cause && explanation.is_carried_over,
         }
     }
