@@ -1,5 +1,5 @@
 # A client that interpolates DELAY_MS behind the snapshots' usual arrival. It stops when the server
-# falls silent, and prints its own count of stalls, and the snapshot that each one waited for.
+# falls silent. It prints its stalls, and those that OTHER_DELAY_MS would have had on the same arrivals.
 extends SceneTree
 
 const Drones = preload("world.gd")
@@ -8,7 +8,8 @@ const FASTEST_SLEW = 0.08
 const SILENCE_S = 3.0
 
 var player = OS.get_environment("PLAYER")
-var delay_s = float(OS.get_environment("DELAY_MS")) / 1000
+var own = Delay.new("DELAY_MS")
+var other = Delay.new("OTHER_DELAY_MS")
 var lag = preload("laglab_log.gd").new(OS.get_environment("LOG"), "client", Drones.TICK_HZ, {"name": player})
 var socket = PacketPeerUDP.new()
 var snapshots = []
@@ -18,8 +19,23 @@ var pinged_at = -1.0
 var drawn_at = 0.0
 var heard_at = 0.0
 var first_heard_at = 0.0
-var is_stalled = false
-var awaited = []
+
+
+class Delay:
+	var ticks
+	var is_stalled = false
+	var stalls = []
+
+	func _init(variable):
+		ticks = float(OS.get_environment(variable)) / 1000 * Drones.TICK_HZ
+
+	func see(usual_tick, newest_tick):
+		var overrun_ticks = usual_tick - ticks - newest_tick
+		if overrun_ticks >= 0 and not is_stalled:
+			stalls.append({"awaited": newest_tick + Drones.TICKS_A_SNAPSHOT, "overrun_ticks": 0})
+		is_stalled = overrun_ticks >= 0
+		if is_stalled:
+			stalls.back().overrun_ticks = max(stalls.back().overrun_ticks, overrun_ticks)
 
 
 func _initialize():
@@ -43,8 +59,9 @@ func _idle(_delta):
 func _finalize():
 	lag.close()
 	# The last stall is the server's end.
-	awaited.pop_back()
-	printerr("counted ", to_json({"stalls": awaited.size(), "awaited": awaited}))
+	own.stalls.pop_back()
+	other.stalls.pop_back()
+	printerr("counted ", to_json({"own": own.stalls, "other": other.stalls}))
 
 
 func receive(bytes):
@@ -72,13 +89,13 @@ func draw(now):
 	var slew = FASTEST_SLEW * (now - drawn_at)
 	offset = usual if offset == null else offset + clamp(usual - offset, -slew, slew)
 	drawn_at = now
-	var render_tick = (now + offset - delay_s) * Drones.TICK_HZ
+	var usual_tick = (now + offset) * Drones.TICK_HZ
+	var render_tick = usual_tick - own.ticks
 
-	var was_stalled = is_stalled
-	is_stalled = render_tick >= snapshots.back().tick
 	# Laglab's figures leave out the first second too.
-	if is_stalled and not was_stalled and now - first_heard_at > 1.0:
-		awaited.append(snapshots.back().tick + Drones.TICKS_A_SNAPSHOT)
+	if now - first_heard_at > 1.0:
+		own.see(usual_tick, snapshots.back().tick)
+		other.see(usual_tick, snapshots.back().tick)
 	while snapshots.size() > 1 and snapshots[1].tick <= render_tick:
 		snapshots.pop_front()
 	var from = snapshots[0]
