@@ -212,11 +212,8 @@ fn losses_that_each_hold_a_frame_are_no_fixed_step() {
             ..Game::default()
         };
         let logs = game.logs();
-        let no_clock = edited(&logs, |line| {
-            line.remove("render_tick");
-            true
-        });
-        let poses_alone = edited(&no_clock, |line| !is(line, "recv") && !is(line, "send"));
+        let no_clock = without(&logs, "render_tick");
+        let poses_alone = without(&without(&no_clock, "recv"), "send");
         for (logs, cause) in [
             (logs, PacketLoss),
             (no_clock, PacketLoss),

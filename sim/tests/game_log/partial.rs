@@ -15,13 +15,6 @@ fn faulty() -> Logs {
     .logs()
 }
 
-fn without(logs: &Logs, what: &str) -> Logs {
-    edited(logs, |line| {
-        line.remove(what);
-        line.get("ev").is_none_or(|event| event != what)
-    })
-}
-
 #[test]
 fn a_figure_without_its_lines_is_null_and_says_what_to_log() {
     let logs = faulty();

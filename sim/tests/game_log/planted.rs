@@ -195,6 +195,14 @@ pub fn edited(
         .collect()
 }
 
+/// The logs with no field and no event of that name.
+pub fn without(logs: &Logs, what: &str) -> Logs {
+    edited(logs, |line| {
+        line.remove(what);
+        line.get("ev").is_none_or(|event| event != what)
+    })
+}
+
 pub fn has_note(recording: &Recording, words: &str) -> bool {
     recording
         .contents()
